@@ -34,14 +34,15 @@ _CHANGE = re.compile(
     r"^[ \t]*+(\w++)(?:(?:\.\w++)?\[.{0,200}\] *[-+*/]?=(?!=)|\.(?:append|extend)\()",
     re.MULTILINE,
 )
-_TOKEN = re.compile(
-    r"""#.*|\"{3}[^"]*+\"{3}|'{3}[^']*+'{3}|"[^"\n]*+"|'[^'\n]*+'|[()\[\]{}\n]""",
+# Not `tokenize`: what it accepts varies with Python's version, and a student's and the grader's
+# must find the same fingerprints.
+_COMMENT_OR_TEXT = re.compile(
+    r"""#.*|(?P<text>("{3}|'{3})(?s:\\.|(?!\2).)*+\2?|(["'])(?:\\(?s:.)|(?!\3).)*+\3?)"""
 )
+_TOKEN = re.compile(_COMMENT_OR_TEXT.pattern + r"|[()\[\]{}\n]")
 _PLACEHOLDER = re.compile(r"(?:[=,]|return) *\.\.\. *(?:#|$)", re.MULTILINE)
 _NOT_A_TARGET = re.compile(r"^\s*(?:if|elif|else|for|while|try)\b[^:]*:|:.*")  # Or an annotation.
 _NAME = re.compile(r"\w+")
-_COMMENT = re.compile(r"#.*")
-_COMMENT_OR_TEXT = re.compile(r"#.*|\"[^\"\n]*\"|'[^'\n]*'")
 
 
 def tidy(name: object) -> str:
@@ -89,9 +90,14 @@ def fingerprint(cell: str) -> str:
     >>> fingerprint("a=1") == fingerprint("a = 1  # sure\\n") != fingerprint("a = 2")
     True
     """
-    lines = (line for line in _COMMENT.sub("", cell).splitlines() if line.strip())
+    lines = filter(str.strip, _COMMENT_OR_TEXT.sub(r"\g<text>", cell).splitlines())
     code = [(len(line) - len(line.lstrip()), "".join(line.split())) for line in lines]
     return hashlib.sha256(ascii(code).encode()).hexdigest()[:6]
+
+
+def known_fingerprints(cell: str) -> set[str]:
+    """What a record may call a cell. Release 1.1 took a # in a string for a comment too."""
+    return set(map(fingerprint, {cell, re.sub("#.*", "", cell)}))
 
 
 def ancestry(cells: list[str], question: str) -> tuple[str, ...]:

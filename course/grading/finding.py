@@ -22,6 +22,10 @@ MAX_BYTES = 20_000_000
 MAX_ZIP_DEPTH = 2
 
 _UTF8_NAME = 0x800  # The flag of a zip member whose name is declared to be UTF-8.
+_APPLE_DOUBLE = b"\x00\x05\x16\x07"  # How the "._" file that macOS puts beside another begins.
+# The files and folders that systems, tools and `course lab` keep for themselves.
+_TOOLS = {"__MACOSX", ".DS_Store", ".git", ".venv", ".virtual_documents", "__pycache__"}
+_TOOLS |= {"Thumbs.db", "desktop.ini", ".workspaces", LEDGER}
 
 
 @dataclass(frozen=True)
@@ -65,15 +69,15 @@ def find(root: Path, own: Sequence[Path] = ()) -> Iterator[Found]:
             elif path != root and path.resolve() in passed_over:
                 continue
             elif path.is_dir():
-                pending += sorted(
-                    (p for p in path.iterdir() if not _is_litter(p.name)), reverse=True
-                )
+                pending += sorted((p for p in path.iterdir() if p.name not in _TOOLS), reverse=True)
             elif not path.is_file():
                 yield _unreadable(name, worded("It is not a regular file."))
+            elif _is_litter(found := Found(name, partial(_on_disk, path))):
+                continue
             elif path.suffix.lower() == ".zip":
                 yield from _members(name, partial(_on_disk, path), depth=1)
             else:
-                yield Found(name, partial(_on_disk, path))
+                yield found
         except OSError as error:
             yield _unreadable(name, worded("It cannot be read: {cause}", cause=error.strerror))
 
@@ -86,10 +90,10 @@ def _members(name: str, source: Callable[[], IO[bytes]], depth: int) -> Iterator
                 inner = member.filename
                 if not member.flag_bits & _UTF8_NAME:
                     inner = _decode(member.orig_filename.encode("cp437")).replace("\\", "/")
-                if member.is_dir() or any(map(_is_litter, PurePosixPath(inner).parts)):
+                found = Found(f"{name}/{inner}", partial(archive.open, member))
+                if member.is_dir() or _TOOLS.intersection(inner.split("/")) or _is_litter(found):
                     continue
                 is_empty = False
-                found = Found(f"{name}/{inner}", partial(archive.open, member))
                 if not inner.lower().endswith(".zip"):
                     yield found
                 elif depth < MAX_ZIP_DEPTH:
@@ -119,11 +123,22 @@ def _unreadable(name: str, note: str) -> Found:
     return Found(name, Ungradable(Status.UNREADABLE, note))
 
 
-def _is_litter(name: str) -> bool:
-    """Whether a file or folder is one that systems, tools or `course lab` leave about."""
-    tools = {"__MACOSX", ".DS_Store", ".git", ".venv", ".virtual_documents", "__pycache__"}
-    tools |= {"Thumbs.db", "desktop.ini", ".workspaces", LEDGER}
-    return name in tools or name.startswith("._") or is_receipt(name) or name in _data_names()
+def is_notebook(content: bytes) -> bool:
+    """Whether a file is laid out as a notebook. Its name cannot tell: a copy may have any."""
+    text = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return text.startswith(b"{") and b'"cells"' in text
+
+
+def _is_litter(found: Found) -> bool:
+    """Whether macOS, the platform or the course made a file, by its name and its content both."""
+    name = PurePosixPath(found.name).name
+    with contextlib.suppress(Ungradable):
+        if name.startswith("._"):
+            return found.read().startswith(_APPLE_DOUBLE)
+        # Not by comparing bytes, since data may be an earlier release's, or saved again by Excel.
+        if is_receipt(name) or name in _data_names():
+            return not is_notebook(found.read())
+    return False
 
 
 @cache

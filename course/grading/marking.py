@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 from course.checking import source
 from course.checking.source import Draft, tidy
 from course.checking.students import MAX_ID_LENGTH, normalise_id
 from course.checking.verdict import BLANK, State, Verdict
 from course.grading.assignments import Assignment, Assignments
-from course.grading.finding import Found
+from course.grading.finding import Found, is_notebook
 from course.grading.status import Status, Ungradable
 from course.grading.submission import Check, Submission, Writing, read_submission
 from course.language import worded
@@ -55,7 +54,8 @@ def mark(found: Found, assignments: Assignments) -> Row:
     row = Row(found.name)
     try:
         content = found.read()
-        if not _is_notebook(found.name, content):
+        # One that has only a notebook's name is reported as damaged.
+        if not (is_notebook(content) or found.name.lower().endswith(".ipynb")):
             raise Ungradable(
                 Status.NOT_A_NOTEBOOK, worded("Open it yourself, or ask for the .ipynb.")
             )
@@ -65,13 +65,6 @@ def mark(found: Found, assignments: Assignments) -> Row:
         row.statuses.append(problem.status)
         row.notes.append(str(problem))
     return row
-
-
-def _is_notebook(name: str, content: bytes) -> bool:
-    """By its content, since a copy may be renamed in any way; or it is a damaged one, by name."""
-    text = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    is_laid_out_so = text.startswith(b"{") and b'"cells"' in text
-    return is_laid_out_so or PurePosixPath(name.lower()).suffix == ".ipynb"
 
 
 def _fill(row: Row, submission: Submission, assignments: Assignments) -> None:
@@ -222,7 +215,7 @@ def _flag_unchecked(
     if missing := [name for name in verdicts if name not in ran and tidy(name) not in blank]:
         row.flag(Status.CHECKS_MISSING, "No saved check for {names}.", names=listed(missing))
     stale = []
-    prints = list(map(source.fingerprint, submission.code))
+    prints = list(map(source.known_fingerprints, submission.code))
     for draft in work.drafts:
         name = work.assignment.spelling[draft.question]
         if draft.blank or name not in ran or name not in verdicts:
@@ -240,10 +233,11 @@ def _flag_unchecked(
         row.flag(Status.STALE, note, names=listed(dict.fromkeys(stale)))
 
 
-def _has_changed(check: Check, draft: Draft, prints: list[str], counts: list[int]) -> bool:
+def _has_changed(check: Check, draft: Draft, prints: list[set[str]], counts: list[int]) -> bool:
     """Whether the code of an answer is no longer what its check saw."""
     if seen := set(check.record.code):
-        return not {prints[cell] for cell in draft.sources} <= seen <= set(prints)
+        is_gone = not seen <= set[str]().union(*prints)
+        return is_gone or any(seen.isdisjoint(prints[cell]) for cell in draft.sources)
     # Release 1.0 saved no fingerprints, and execution counts can tell only within one sitting.
     return 0 < counts[check.cell] < max(counts[cell] for cell in draft.sources)
 

@@ -21,6 +21,7 @@ from course.checking.record import MIME_TYPE, Record
 from course.checking.source import ancestry
 from course.errors import CourseError
 from course.grading import finding, grade, sheets
+from course.notebooks.copies import data_files
 from course.paths import BOOK
 
 HERE = Path(__file__).parent
@@ -28,6 +29,7 @@ SAMPLE = (HERE / "format_1.ipynb.json").read_text(encoding="utf-8")
 STUDENT = "s24-0417"
 TYPED_ID = "Ｓ24-0417"
 SCORE = 11
+APPLE_DOUBLE = b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X        "
 
 
 def read_csv(path):
@@ -285,6 +287,15 @@ def test_an_answer_run_again_after_its_check_failed_is_flagged(outcome, checked,
     assert outcome(edit(work, 'check("7.1c"', execution_count=count)) == expected
 
 
+@pytest.mark.parametrize(("name", "status"), [("colour", "ok"), ("shade", "checks out of date")])
+def test_a_fingerprint_that_ended_at_a_hash_in_a_string_is_still_known(outcome, name, status):
+    code = f'{name} = "#d55e00"; meaning = "A"  # or B'
+    work = edit(handout("'s1'"), "meaning =", source=code)
+    record = Record("s1", "7.1c", "A", code=("cb3746", "eedbc1"))  # As release 1.1 saved it.
+    edit(work, 'check("7.1c"', outputs=[{"data": {MIME_TYPE: record.to_json()}}])
+    assert outcome(work) == ("0", status)
+
+
 def test_a_longer_blank_chapter_pasted_in_does_not_take_the_row(outcome):
     pasted = handout(repr(STUDENT), name="08_bernoulli")["cells"]
     assert outcome(sample_with(*pasted)) == (str(SCORE), "ok")
@@ -309,7 +320,8 @@ def test_a_repeated_id_is_flagged_and_counts_once_in_the_summary(graded, tmp_pat
 
 
 def test_files_are_found_as_platforms_deliver_them(graded):
-    litter = {"__MACOSX/._a.ipynb": b"\0", "._a.ipynb": b"\0", "data/cars.csv": "speed"}
+    litter = dict.fromkeys(["__MACOSX/._a.ipynb", "._a.ipynb", "._all.zip"], APPLE_DOUBLE)
+    litter["data/cars.csv"] = "speed"
     litter[".workspaces/default-37a8.jupyterlab-workspace"] = "{}"
     # Python marks names as UTF-8 unless they are ASCII, so a cp932 name is patched in afterwards.
     windows = archive({"XXXX.ipynb": SAMPLE}).replace(b"XXXX", "課題".encode("cp932"))
@@ -342,6 +354,18 @@ def test_notebooks_are_known_by_content_and_other_work_gets_a_row(graded):
     assert {name: row["score"] or row["status"] for name, row in rows.items()} == {
         **dict.fromkeys(renamed, str(SCORE)),
         **dict.fromkeys(others, "not a notebook"),
+    }
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_work_that_is_named_like_litter_gets_a_row(graded, zipped):
+    names = ["._x", "._x.ipynb", "cars.csv", "._d/a.ipynb", "trees.csv/a.ipynb", "reportlist.xls"]
+    files = dict.fromkeys(names, SAMPLE) | {"._a.pdf": "%PDF", "._b.zip": archive({"b": SAMPLE})}
+    files |= {name.as_posix(): file.read_bytes() for name, file in data_files().items()}
+    rows = graded({"all.zip": archive(files)} if zipped else files)
+    assert {name.removeprefix("all.zip/"): row["score"] for name, row in rows.items()} == {
+        **dict.fromkeys([*names, "._b.zip/b"], str(SCORE)),
+        "._a.pdf": "",
     }
 
 

@@ -157,6 +157,9 @@ def test_a_change_is_flagged_however_the_answer_was_assigned(marked):
             ("d = []", 'd.append("A")', "d"),
             ('m = "A"', "dict(\n    m=3,\n)", "m"),
             ('m = "A"', 'print("n = 1; m = 2")', "m"),
+            ("0", 'm = {"#1": "A"}["#1"]', "m"),
+            ("0", r"""z = 'it\'s #1'; m = "A" """, "m"),
+            ("0", 'm = """ "B"\n# "A" """[-3]', "m"),
         ]:
             run("two", "m = ...")
             run("one", one)
