@@ -137,7 +137,7 @@ def outside_values(function: Any) -> list[str]:
     """The notebook's variables that a function reads, if they hold numbers or tables of them."""
     if not inspect.isfunction(function):
         return []
-    values = {name: function.__globals__.get(name) for name in _globals_read(function.__code__)}
+    values = {name: function.__globals__.get(name) for name in globals_read(function.__code__)}
     return [
         name
         for name, value in values.items()
@@ -145,12 +145,17 @@ def outside_values(function: Any) -> list[str]:
     ]
 
 
-def _globals_read(code: CodeType) -> Iterator[str]:
+def globals_read(code: CodeType) -> Iterator[str]:
+    """The global names that a function or a cell reads, and has not first set itself."""
+    bound, inner = set[str](), list[str]()
     for step in dis.get_instructions(code):
-        if step.opname == "LOAD_GLOBAL":
+        if step.opname == "STORE_NAME":
+            bound.add(step.argval)
+        elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval not in bound:
             yield step.argval
-        elif isinstance(step.argval, CodeType):  # A comprehension or an inner function.
-            yield from _globals_read(step.argval)
+        elif isinstance(step.argval, CodeType):  # A comprehension, or a function that runs later.
+            inner += globals_read(step.argval)
+    yield from (name for name in inner if name not in bound)
 
 
 def arguments(probe: tuple[Any, ...]) -> list[Any]:

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from course.checking.reading import globals_read
 from course.checking.students import normalise_id
 from course.paths import LANGUAGES
 
@@ -115,14 +116,32 @@ def ancestry(cells: list[str], question: str) -> tuple[str, ...]:
     wanted = {name for draft in drafts for name in draft.names}
     changed_later = set[str]()  # An earlier change to these may be an old draft of the same cell.
     for position, cell in reversed(list(enumerate(cells))):
-        defined = {name for match in _statements(cell) for name in _defined(match)}
-        changed = set(_CHANGE.findall(cell)) - changed_later
+        defined, changed = _all_defined(cell), set(_CHANGE.findall(cell))
         # The cell that makes `check` gains imports as the work goes on, and changes no answer.
-        if position in direct or (defined | changed) & (wanted - {"check"}):
+        wanted.discard("check")
+        if position not in direct and wanted.isdisjoint(defined | changed):
+            continue
+        inputs = _inputs(cell)
+        replaced = defined - inputs  # x = round(x) is a change, and needs the x before it.
+        changed = (changed | (defined & inputs)) - changed_later
+        if position in direct or (replaced | changed) & wanted:
             changed_later |= changed
             found.add(fingerprint(cell))
-            wanted = (wanted | set(_NAME.findall(_COMMENT_OR_TEXT.sub("", cell)))) - defined
+            wanted = (wanted | inputs) - replaced
     return tuple(sorted(found))
+
+
+def _inputs(cell: str) -> set[str]:
+    """The names that a cell takes from earlier ones."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return set(globals_read(compile(cell, "<cell>", "exec")))
+    except (SyntaxError, ValueError):  # IPython's magics are not Python, so any word may be one.
+        return set(_NAME.findall(_COMMENT_OR_TEXT.sub("", cell))) - _all_defined(cell)
+
+
+def _all_defined(cell: str) -> set[str]:
+    return {name for match in _statements(cell) for name in _defined(match)}
 
 
 @dataclass(frozen=True)

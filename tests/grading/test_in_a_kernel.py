@@ -157,6 +157,9 @@ def test_a_change_is_flagged_however_the_answer_was_assigned(marked):
             ("d = []", 'd.append("A")', "d"),
             ('m = "A"', "dict(\n    m=3,\n)", "m"),
             ('m = "A"', 'print("n = 1; m = 2")', "m"),
+            ('z = "A"', 'm = f"{z}"', "m"),
+            ('m = "A"', "m = m.upper()", "m"),
+            ('m = "A"', 'm += ""', "m"),
             ("0", 'm = {"#1": "A"}["#1"]', "m"),
             ("0", r"""z = 'it\'s #1'; m = "A" """, "m"),
             ("0", 'm = """ "B"\n# "A" """[-3]', "m"),
@@ -170,6 +173,26 @@ def test_a_change_is_flagged_however_the_answer_was_assigned(marked):
             for cell in corrected.cells:
                 cell.source = cell.source.replace('"A"', '"C"')
             assert stale in marked(corrected)[1], two
+
+
+def test_an_earlier_draft_that_the_answer_does_not_use_is_no_change(marked):
+    cells = {"setup": CELLS["setup"], "data": 'x = "a"', "work": "0", "check": 'check("7.1c", m)'}
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(code, id=id) for id, code in cells.items()])
+    with sitting(notebook) as run:
+        run("setup")
+        run("data")
+        for draft, final in [
+            ('upper = "B"', "m = x.upper()"),
+            ('key = "B"', "m = max(x, key=ord)"),
+            ('y = "B"', "def f(y):\n    return y\nm = f(x)"),
+            ('k = "B"', "for k in x:\n    m = k"),
+            ('g = "B"', "def f():\n    return g\ng = x\nm = f()"),
+            ("x = x.strip()\nm = 1", "x = x.strip()\nm = x"),
+        ]:
+            run("work", draft)
+            run("work", final)
+            assert "Not yet" in run("check")
+            assert "out of date" not in marked(notebook)[1], final
 
 
 def test_a_new_comment_is_no_change(story, marked):
