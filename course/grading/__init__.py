@@ -51,7 +51,9 @@ def grade(
     for path in [*results, *([feedback / "page.html"] if feedback else [])]:
         require_writable(path)
 
-    own = [*results, *keys, *filter(None, [roster, feedback])]
+    own = [*results, *keys, *filter(None, [roster])]
+    if feedback and feedback.resolve() != folder.resolve():
+        own += feedback.glob("*.html")
     found = tqdm(
         find(folder, own),
         total=sum(1 for _ in find(folder, own)),

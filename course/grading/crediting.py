@@ -20,10 +20,13 @@ def without_checkpoints(rows: list[Row]) -> list[Row]:
     present = {label for row in kept for label in _labels(row)}
     with_marks = {label for row in kept if row.score for label in _labels(row)}
     for row in (row for row in rows if _CHECKPOINT.search(row.file)):
-        # Outside Jupyter's own folder it was handed in, so it needs a row even with no marks.
-        matters = row.score or ".ipynb_checkpoints/" not in row.file
-        if matters and _labels(row).isdisjoint(with_marks if row.score else present):
+        # Outside Jupyter's own folder it was handed in, so only its own original stands for it.
+        is_handed_in = ".ipynb_checkpoints/" not in row.file
+        is_alone = _labels(row).isdisjoint(with_marks if row.score else present)
+        if is_alone and (row.score or is_handed_in):
             row.flag(Status.CHECKPOINT, "No other file holds this work.")
+            kept.append(row)
+        elif is_handed_in and _CHECKPOINT.sub("", row.file) not in present:
             kept.append(row)
     return kept
 

@@ -54,7 +54,7 @@ class Found:
 def find(root: Path, own: Sequence[Path] = ()) -> Iterator[Found]:
     """Every file under a folder or in a zip archive. Read each before asking for the next.
 
-    The instructor's `own` files and folders are passed over.
+    The instructor's `own` files are passed over.
     """
     passed_over = {path.resolve() for path in own}
     pending = [root]  # Not recursion, so that no depth of folders is too much.
@@ -108,7 +108,15 @@ def _members(name: str, source: Callable[[], IO[bytes]], depth: int) -> Iterator
     except Ungradable as problem:
         yield Found(name, problem)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
-        yield Found(name, Ungradable(Status.DAMAGED, worded("It is not a sound zip archive.")))
+        yield _instead_of_archive(Found(name, source))
+
+
+def _instead_of_archive(found: Found) -> Found:
+    """A notebook that was renamed, as for a platform that takes only zips, or else the fault."""
+    with contextlib.suppress(Ungradable):
+        if is_notebook(found.read()):
+            return found
+    return Found(found.name, Ungradable(Status.DAMAGED, worded("It is not a sound zip archive.")))
 
 
 def _on_disk(path: Path) -> IO[bytes]:

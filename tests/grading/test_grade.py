@@ -408,6 +408,14 @@ def test_results_kept_among_the_submissions_are_not_taken_for_work(tmp_path):
     assert [row["file"] for row in read_csv(tmp_path / "grades.csv")] == ["a.ipynb"]
 
 
+def test_work_in_the_folder_for_feedback_is_not_passed_over(tmp_path):
+    (tmp_path / "week").mkdir()
+    (tmp_path / "week" / "a.ipynb").write_text(SAMPLE, encoding="utf-8")
+    for _ in range(2):
+        grade(tmp_path, tmp_path / "grades.csv", feedback=tmp_path / "week")
+    assert [row["file"] for row in read_csv(tmp_path / "grades.csv")] == ["week/a.ipynb"]
+
+
 def test_each_mark_on_each_question_is_listed(graded, tmp_path):
     graded({"a.ipynb": SAMPLE})
     rows = {row["question"]: row for row in read_csv(tmp_path / "grades-questions.csv")}
@@ -441,6 +449,11 @@ def test_a_download_can_be_graded_without_unpacking(tmp_path):
     (tmp_path / "all.zip").write_bytes(archive({"a.ipynb": SAMPLE}))
     grade(tmp_path / "all.zip", tmp_path / "new" / "grades.csv")
     assert [row["score"] for row in read_csv(tmp_path / "new" / "grades.csv")] == [str(SCORE)]
+
+
+def test_a_notebook_that_was_renamed_to_zip_is_marked(graded):
+    rows = graded({"a.zip": SAMPLE, "all.zip": archive({"b.zip": SAMPLE})})
+    assert [rows[name]["score"] for name in ("a.zip", "all.zip/b.zip")] == [str(SCORE)] * 2
 
 
 def test_oversized_files_and_bad_archives_get_rows(graded):
@@ -488,6 +501,14 @@ def test_a_checkpoint_counts_only_when_it_is_the_only_copy(graded):
         "a/x.ipynb": "ok",
         "b/x-checkpoint.ipynb": "checks not run; checkpoint copy",
     }
+
+
+def test_a_checkpoint_that_was_handed_in_gets_a_row_unless_it_lies_beside_its_original(graded):
+    begun, done = notebook("s1", {"7.1c": "A"}), notebook("s1", {"7.1c": "C"})
+    files = {"doe_11_22_x.ipynb": SAMPLE, "roe_12_23_x-checkpoint.ipynb": SAMPLE}
+    rows = graded(files | {"a/x.ipynb": done, "a/x-checkpoint.ipynb": begun})
+    assert set(rows) == {*files, "a/x.ipynb"}
+    assert {rows[name]["status"] for name in files} == {"repeated ID"}
 
 
 @pytest.fixture
