@@ -73,7 +73,7 @@ def _other_branches(
         reached = reached[
             np.isfinite(values) & (values * objective.point[np.repeat(indices, 2)] < 0)
         ]
-    rivals = np.r_[find_rivals(objective, cut), reached]
+    rivals = np.r_[find_branches(objective, cut), reached]
     rivals = with_signs_of(objective.point, objective.clip, objective.loglik, rivals)
     # A ridge that leaves for +∞ comes back from −∞. That alone is no reason to span both.
     lower, upper = values.reshape(-1, 2).T
@@ -114,7 +114,7 @@ def profile_falls(objective: Objective, index: int, values: FloatArray, cut: flo
     walks = [Profile(objective, index).falls(values[rows].tolist()) for rows in sides]
     falls[np.concatenate(sides)] = np.concatenate(together(objective, walks))
     rivals = objective.known_rivals(cut)
-    rivals = np.r_[rivals, find_rivals(objective, cut)] if objective.is_rough() else rivals
+    rivals = np.r_[rivals, find_branches(objective, cut)] if objective.is_rough() else rivals
     for rival in rivals if allowed.any() else ():
         held = np.full(allowed.sum(), index)
         heights = _shifted(objective, rival[None], held, values[allowed] - rival[index])[1]
@@ -177,14 +177,14 @@ def derived_falls(tied: Derived, values: FloatArray) -> FloatArray:
     return np.array(falls)[np.argsort(order)]
 
 
-def find_rivals(objective: Objective, cut: float) -> FloatArray:
+def find_branches(objective: Objective, cut: float) -> FloatArray:
     """Points within about the cut that may lie on other branches of the profiles.
 
     A twin, such as the same peak with its width negated, is no rival: of several maxima of one
     height, only the nearest counts, with the points that lead to it.
     """
     if isinstance(objective, Derived):
-        return objective.extended(find_rivals(objective.base, cut))
+        return objective.extended(find_branches(objective.base, cut))
     if objective.has_one_peak:
         return np.empty((0, len(objective.point)))
     points, heights, is_top, walks = scan(objective)

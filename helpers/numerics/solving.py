@@ -20,10 +20,10 @@ from helpers.numerics.objective import Curve
 from helpers.numerics.polish import Solution, polish
 from helpers.numerics.problem import Problem
 from helpers.numerics.projection import Projection
-from helpers.numerics.search import LONG, STRONG_PATTERN, Search, closeness, pattern
+from helpers.numerics.search import LONG, RIVALS, STRONG_PATTERN, Search, closeness, pattern
 from helpers.numerics.solvers import gentle_search
 from helpers.numerics.starts import probe_sets
-from helpers.numerics.symmetries import labelled_like, plainest, with_signs_of
+from helpers.numerics.symmetries import labelled_like, plainest, term_orders, with_signs_of
 from helpers.numerics.thinning import smoothed, thinned
 
 SEARCH_POINTS, REFINE_POINTS = 160, 2000  # the sizes of the samples that stand in for large data
@@ -185,26 +185,19 @@ def from_search(
         leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
     scores = search.scored(projection.problem, leaders, problem.deviances(leaders))
 
-    def plain(solution: Solution, home: FloatArray) -> Solution:
-        # Twins are told by a tie on the stand-in, whose minimum lies a little way off.
-        near = solution.local.params
-        near = near if problem is stand_in else projection.descend(near[None], LONG)[0][0]
-        twin = plainest(projection, near, home)
-        return solution if twin is near else if_as_good(problem, twin, solution)
-
-    best, *others = finish(problem, leaders, scores, closeness(problem))
-    best = plain(best, start)
-    home, rivals = best.local.params, []
-    for other in others if best.sound else ():
-        params = labelled_like(home, other.local.params, projection.problem, search.powers)
-        rivals.append(plain(if_as_good(problem, params, other), home).local)
-    return best._replace(rivals=tuple(rivals))
+    best, *others = finish(problem, leaders, scores)
+    # Twins are told by a tie on the stand-in, whose minimum lies a little way off.
+    near = best.local.params
+    near = near if problem is stand_in else projection.descend(near[None], LONG)[0][0]
+    if (twin := plainest(projection, near, start)) is not near:
+        best = if_as_good(problem, twin, best)
+    return with_rivals(problem, best, others, projection, [Group(projection.problem, ...)])
 
 
 def from_groups(
     problem: Problem, stand_in: Problem, start: FloatArray, groups: Sequence[Group]
 ) -> Solution:
-    """Search each group alone, and try the shared values that each suggests on the whole."""
+    """Search each group alone, and try every minimum that it suggests on the whole."""
     projection = projected(stand_in, start, groups)
     is_shared = np.isin(range(len(start)), reduce(np.intersect1d, [g.positions for g in groups]))
     ends, begin = np.empty((0, len(start))), start
@@ -212,24 +205,65 @@ def from_groups(
         groups = sorted(groups, key=lambda group: -len(group.problem.y))[:5]
     # Once the shared values are known, a group with little signal finds its own more surely.
     for _ in range(2 if projection.nonlinear else 0):
-        trials, own = np.tile(np.nan_to_num(begin), (len(groups), 1)), np.nan_to_num(begin)
-        for trial, (part, positions) in zip(trials, groups, strict=True):
-            alone = from_search(part, part, begin[positions], np.random.default_rng(0))
-            trial[positions] = own[positions] = alone.local.params
-        trials = np.where(is_shared, trials, own)
-        trials = trials[distinct(projection.reduced().deviances(trials))[:5]]
+        trials = suggestions(groups, begin)
+        count = 5 + min(len(trials) - len(groups), RIVALS)
+        trials = trials[distinct(projection.reduced().deviances(trials))[:count]]
         ends, scores = projection.descend(np.r_[trials, ends], LONG)
         begin = np.where(is_shared, ends[scores.argmin()], start)
         if is_shared[projection.nonlinear].all() or not is_shared[projection.nonlinear].any():
             break
     ends = ends if len(ends) else np.nan_to_num(start)[None]
-    return finish(problem, *projection.descend(ends, 45))[0]
+    best, *others = finish(problem, *projection.descend(ends, 45))
+    return with_rivals(problem, best, others, projection, groups)
 
 
-def finish(
-    problem: Problem, leaders: FloatArray, scores: FloatArray, close: float = 1.0
-) -> list[Solution]:
-    """The best leader, polished on all the data, and then the other minima that score `close`.
+def suggestions(groups: Sequence[Group], start: FloatArray) -> FloatArray:
+    """Each group's own minima, completed from those of the others that best suit its shared values.
+
+    Like terms count in every order, since a group alone cannot tell which of two peaks is shared.
+    """
+    minima, blocks = [], []
+    for part, at in groups:
+        alone = from_search(part, part, start[at], np.random.default_rng(0))
+        orders = term_orders(part, alone.local.params)
+        orders = orders[(np.isnan(start[at]) | (orders == orders[0])).all(axis=1)]
+        minima.append(np.vstack([local.params[orders] for local in (alone.local, *alone.rivals)]))
+        blocks.append(np.full((len(minima[-1]), len(start)), np.nan))
+        blocks[-1][:, at] = minima[-1]
+    trials = np.vstack(blocks)
+    for (part, at), own in zip(groups, minima, strict=True):
+        choices = np.where(np.isnan(trials[:, None, at]), own, trials[:, None, at])
+        scores = Projection(part, start[at]).reduced().deviances(np.concatenate(choices))
+        trials[:, at] = choices[range(len(trials)), scores.reshape(-1, len(own)).argmin(axis=1)]
+    return np.where(np.isnan(trials), 0.0, trials)
+
+
+def with_rivals(
+    problem: Problem,
+    best: Solution,
+    others: list[Solution],
+    whole: Projection,
+    groups: Sequence[Group],
+) -> Solution:
+    """The best, and the other minima with its order of terms, its signs and its turn of phase."""
+    if not (others and best.sound):
+        return best
+    home, points = best.local.params, np.array([other.local.params for other in others])
+    named = points.copy()
+    for part, at in groups:
+        projection, orders = Projection(part, home[at]), term_orders(part, home[at])
+        for row, params in zip(named, points, strict=True):
+            ordered = labelled_like(home[at], params[at], orders)
+            row[at] = plainest(projection, projection.solve(ordered[None])[0][0], home[at])
+    rivals = []
+    for other, params in zip(others, whole.solve(named)[0], strict=True):
+        twin = polish(problem, params).local  # no twin, if only one of two terms is shared
+        rivals.append(twin if np.isclose(twin.misfit, other.local.misfit, 1e-6, 0) else other.local)
+    return best._replace(rivals=tuple(rivals))
+
+
+def finish(problem: Problem, leaders: FloatArray, scores: FloatArray) -> list[Solution]:
+    """The best leader, polished on all the data, and then the other minima that come close.
 
     If the best proves unsound, the runners-up are polished whatever their scores.
     """
@@ -237,7 +271,7 @@ def finish(
     found: list[Solution] = []
     for rank, row in enumerate(distinct(scores)):
         is_needed = not found or (rank < 3 and not reduce(better, found).sound)
-        if is_needed or scores[row] < close * scores.min():
+        if is_needed or scores[row] < closeness(problem) * scores.min():
             found.append(polish(problem, leaders[row]))
     best = reduce(better, found)
     level = (1 + 1e-6) * best.local.misfit + 8 * best.local.noise

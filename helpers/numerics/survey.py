@@ -10,7 +10,7 @@ import numpy as np
 from helpers.numerics.arrays import FloatArray, Mask, jitter
 from helpers.numerics.ascent import CLIFF, NoMaximum, Peak, climb, negligible, possible_start
 from helpers.numerics.curvature import Surface
-from helpers.numerics.intervals import find_rivals
+from helpers.numerics.intervals import find_branches
 from helpers.numerics.mistakes import refuse_mistakes, refuse_teeth
 from helpers.numerics.objective import Function
 from helpers.numerics.profiles import BetterMaximum, Profile, together
@@ -46,7 +46,7 @@ def find_maximum(
         try:
             level = _level_profiles(top, peak)
             if top.jumps.any() and not level.any():  # each step between jumps may be a maximum
-                find_rivals(top, 0.0)
+                find_branches(top, 0.0)
         except BetterMaximum as better:
             point = better.point
             continue

@@ -5,10 +5,12 @@ from itertools import combinations, islice, product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from helpers.numerics.arrays import FloatArray, Mask, norm, sum_of_squares
 from helpers.numerics.problem import Problem
 from helpers.numerics.projection import Projection
+from helpers.numerics.starts import dimensions
 
 MOST_SWAPS = 5000  # enough for six peaks of three parameters each
 
@@ -71,13 +73,12 @@ def with_signs_of(
     return points
 
 
-def labelled_like(
-    home: FloatArray, params: FloatArray, problem: Problem, kinds: FloatArray
-) -> FloatArray:
-    """The same curve, with like terms such as two peaks named so as to lie nearest to `home`.
+def term_orders(problem: Problem, params: FloatArray) -> NDArray[np.intp]:
+    """Orders of the parameters that give the same curve, beginning with the one they have.
 
-    Two terms trade names by at most one swap among the parameters of each kind, a row of `kinds`.
+    Like terms, such as two peaks, trade names by at most one swap among parameters of each unit.
     """
+    kinds = dimensions(problem)
     kind = np.unique(np.nan_to_num(kinds, nan=np.inf), axis=0, return_inverse=True)[1].ravel()
     choices = [[(), *combinations(np.flatnonzero(kind == k), 2)] for k in np.unique(kind)]
     swaps = list(islice(product(*choices), MOST_SWAPS))
@@ -85,8 +86,12 @@ def labelled_like(
     for order, pairs in zip(orders, swaps, strict=True):
         for pair in pairs:
             order[[*pair]] = pair[::-1]
-    ratios = problem.deviances(problem.clip(params[orders])) / problem.weigh(params).deviance
-    orders = orders[(np.abs(ratios - 1) < 1e-9) | (np.arange(len(orders)) == 0)]
+    is_same = problem.deviances(problem.clip(params[orders])) <= as_good(problem, params)
+    return np.asarray(orders[is_same | (np.arange(len(orders)) == 0)])
+
+
+def labelled_like(home: FloatArray, params: FloatArray, orders: NDArray[np.intp]) -> FloatArray:
+    """The same curve, with its like terms named so as to lie nearest to `home`."""
     for _ in params:  # A close match of one value counts for more than a rough match of all.
         misses = np.abs(np.abs(params[orders]) - np.abs(home)) / (np.abs(home) + 1e-300)
         params = params[orders[np.log(misses + 0.01).sum(axis=1).argmin()]]

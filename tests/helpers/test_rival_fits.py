@@ -86,3 +86,59 @@ def test_a_rival_with_its_terms_in_another_order_still_counts():
     assert 0 < 2 * apart.cost - fit.deviance < 1
     strong, weak = sorted(fit.confint().loc[["m1", "m2"], "upper"])
     assert strong < 9 < apart.x[3] < weak
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 10])
+@pytest.mark.parametrize("name", ["f", "f[u]"])
+def test_groups_find_every_count_of_cycles_too(seed, name):
+    rng = np.random.default_rng(seed)
+    f, groups = rng.uniform(0.1, 0.3), []
+    for level in range(2):
+        t = np.sort(np.r_[rng.uniform(0, 6, 15), rng.uniform(60, 66, 15)])
+        groups.append((t, wave(t, 2, f, rng.uniform(-3, 3), level) + rng.normal(0, 0.8, 30)))
+    frequencies = np.arange(0.02, 0.6, 5e-5)
+    u, v = (periodogram(t, y, frequencies) / 0.8**2 for t, y in groups)
+    chi_squared = u + (v if name == "f" else v.min())
+    within = frequencies[chi_squared < chi_squared.min() + stats.chi2.ppf(0.95, 1)]
+
+    separate = ["a", "phase", "c"] + ["f"] * (name != "f")
+    labels = np.repeat(["u", "v"], 30)
+    fit = fit_curve(wave, *np.hstack(groups), yerr=0.8, groups=labels, separate=separate)
+    ends = fit.confint()
+    assert fit.deviance == pytest.approx(chi_squared.min(), abs=0.01)
+    assert ends.loc[name].tolist() == pytest.approx(within[[0, -1]], abs=1e-4)
+    assert ends.loc[["a[u]", "a[v]"], "lower"].min() > 0
+
+
+def two_lines(x, a, shared, b, own):
+    return a * np.exp(-((x - shared) ** 2)) + b * np.exp(-((x - own) ** 2))
+
+
+def two_rates(x, a, shared, b, own):
+    return a * np.exp(-shared * x) + b * np.exp(-own * x)
+
+
+@pytest.mark.parametrize(("model", "values"), [(two_lines, [3, 7]), (two_rates, [2, 0.2])])
+@pytest.mark.parametrize("seed", range(6))
+def test_groups_find_which_of_two_like_terms_is_the_shared_one(model, values, seed):
+    rng, x, labels = np.random.default_rng(seed), np.linspace(0, 10, 40), np.repeat(range(3), 40)
+    (shared, own), (a, b) = rng.permutation(values), rng.uniform(1, 4, (2, 3))
+    own, x = own * np.array([0.85, 1, 1.15]), np.tile(x, 3)
+    y = model(x, a[labels], shared, b[labels], own[labels]) + rng.normal(0, 0.03, 120)
+    oracle = optimize.least_squares(
+        lambda p: model(x, p[labels], p[3], p[4 + labels], p[7 + labels]) - y,
+        [*a, shared, *b, *own],
+    )
+    fit = fit_curve(model, x, y, groups=labels, separate=["a", "b", "own"])
+    assert fit.estimate == pytest.approx(oracle.x, rel=1e-4)
+    assert fit.notes == ()
+
+
+def test_groups_that_cannot_tell_which_term_is_shared_span_both():
+    x, labels = np.tile(np.linspace(0, 10, 40), 3), np.repeat(range(3), 40)
+    y = two_lines(x, 3, 3, 2, 7) + np.random.default_rng(1).normal(0, 0.3, 120)
+    options = {"groups": labels, "separate": ["a", "b", "own"], "yerr": 0.3}
+    first, second = (fit_curve(two_lines, x, y, start=[2, m, 2, 10 - m], **options) for m in (3, 7))
+    assert abs(first.deviance - second.deviance) < 3
+    lower, upper = fit_curve(two_lines, x, y, **options).confint().loc["shared"]
+    assert lower < first.params["shared"] < second.params["shared"] < upper
