@@ -1,5 +1,6 @@
 """`course start`: a student's own copy of the book, without the solutions."""
 
+from collections import Counter
 from pathlib import Path
 
 from course import paths
@@ -15,7 +16,7 @@ def start(folder: Path, language: str | None = None) -> str:
     Unless told otherwise, it carries on in the folder's language. It returns the one it used.
     """
     found = _languages(folder)
-    language = language or min(found, default=chosen_language())
+    language = language or max(found, key=found.__getitem__, default=chosen_language())
 
     def say(message: str, **values: int) -> str:
         return translate(message, language).format(folder=folder, **values)
@@ -48,10 +49,11 @@ def start(folder: Path, language: str | None = None) -> str:
     return language
 
 
-def _languages(folder: Path) -> set[str]:
-    """The editions that a folder's pages come from. Both use the same file names."""
+def _languages(folder: Path) -> Counter[str]:
+    """How many of a folder's pages come from each edition. Both use the same file names."""
     names = {file.name.removesuffix("_exercises.ipynb") for file in paths.BOOK.glob("*/**/*.ipynb")}
     notebooks = [*folder.glob("*.ipynb"), *folder.glob("exercises/*.ipynb")]
     ours = (file for file in notebooks if {file.name, file.stem.removesuffix("_exercises")} & names)
     contents = b"".join(file.read_bytes() for file in ours)
-    return {code for code in paths.LANGUAGES if rf"course.setup(\"{code}\")".encode() in contents}
+    calls = {code: rf"course.setup(\"{code}\")".encode() for code in paths.LANGUAGES}
+    return +Counter({code: contents.count(call) for code, call in calls.items()})

@@ -56,6 +56,13 @@ def test_a_second_start_carries_on_in_the_folders_language(small_book, tmp_path)
     assert index.read_bytes() == japanese
 
 
+@pytest.mark.edition("ja")
+def test_one_page_in_the_other_language_does_not_change_the_folders(tmp_path):
+    start(tmp_path, "ja")
+    (tmp_path / "index.ipynb").write_bytes((paths.BOOK / "en" / "index.ipynb").read_bytes())
+    assert start(tmp_path) == "ja"
+
+
 def test_a_folder_of_the_first_release_keeps_its_names_and_links(tmp_path):
     old = tmp_path / "exercises" / "07_likelihood.ipynb"
     old.parent.mkdir()
