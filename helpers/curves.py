@@ -132,6 +132,10 @@ def fit_curve(
             ) from None
         estimate = solution.local.params
         fitted = FittedModel(stand_in, estimate, split, columns)
+        if not fitted.is_unchanged():
+            raise FitError(
+                "The model gives other values at each call. Leave out its random numbers."
+            )
         if xerr is not None and not fitted.is_pointwise:
             raise FitError("xerr needs a model whose value at each x depends on that x alone.")
         require_sound(solution, problem, scatter, parameters)

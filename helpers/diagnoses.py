@@ -8,13 +8,18 @@ import numpy as np
 from helpers.messages import FitError, listing, say
 from helpers.noise import Noise
 from helpers.numerics.ascent import NoMaximum
+from helpers.numerics.derivatives import in_small_steps
 from helpers.numerics.objective import Function
 from helpers.numerics.polish import Solution
 from helpers.numerics.problem import Problem
+from helpers.numerics.solvers import SOLVER_ERROR
 from helpers.parameters import Parameters
 
-SOLVER_NOISE = 0.02  # the most that a solver's curve may wobble, in standard errors
 CUT = 1.92  # in log L: a fit that is this close to the best lies in every 95% interval
+ROUNDING = (
+    "A probability that rounds to 0 or 1 makes 0·log 0, which is NaN: write such terms with "
+    "`stats.bernoulli.logpmf(y, p)` or `special.xlogy(y, p)`."
+)
 
 
 def curve_notes(solution: Solution, noise: Noise, parameters: Parameters) -> Iterator[str]:
@@ -53,11 +58,17 @@ def require_sound(
     sigma = 1.0 if noise.known else local.misfit / len(problem.y) ** 0.5
     # On exact data the misfit is the solver's own error, so that is judged against the curve.
     if problem.integrates and local.noise > max(
-        SOLVER_NOISE * sigma, 1e-7 * np.abs(problem.y * problem.weights).max()
+        SOLVER_ERROR * sigma, 1e-7 * np.abs(problem.y * problem.weights).max()
     ):
         raise FitError(
             "The solver's own error is large enough to spoil this fit. Tighten `rtol` and `atol`, "
-            "as in `rtol=1e-8, atol=1e-10`."
+            "as in `rtol=1e-8, atol=1e-10`. For small quantities, `atol` must be smaller still."
+        )
+    if (coarse := in_small_steps(problem, local)).any():
+        raise FitError(
+            f"The model moves in small steps with {listing(compress(parameters.names, coarse))}, "
+            "so it has no slope. Look for rounding, float32, a loose tolerance, or a table that "
+            "needs interpolating."
         )
     possible = not noise.discrete or noise.is_possible(local.at.curve, problem.y)
     # Counts that are all 0 or all successes are matched only in a limit, unless a bound holds them.
@@ -133,10 +144,15 @@ def no_maximum(failure: NoMaximum, parameters: Parameters) -> FitError:
             )
         case "arithmetic":
             return FitError(
-                f"There is no maximum: log L rises until it cannot be computed, at {where}. If "
-                f"{which} has a limit there, give it in `bounds`. If probabilities add up to 1 "
+                f"The climb found no maximum: log L rises until it cannot be computed, at {where}.",
+                ROUNDING,
+                f"If {which} has a limit there, give it in `bounds`. If probabilities add up to 1 "
                 "there, leave out the outcome that was never seen. Otherwise a best value may be "
-                "infinite, as when a predictor separates the 0s from the 1s."
+                "infinite, as when a predictor separates the 0s from the 1s.",
+            )
+        case "rounding":
+            return FitError(
+                f"log L turns to NaN at {where}, before the interval has reached its end.", ROUNDING
             )
         case "not logged":
             return FitError(

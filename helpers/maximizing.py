@@ -11,11 +11,12 @@ from helpers.diagnoses import no_maximum, peak_notes
 from helpers.functions import Pointwise, all_given
 from helpers.likelihoods import LogLikelihood
 from helpers.messages import FitError, listing
+from helpers.numerics.arrays import FloatArray
 from helpers.numerics.ascent import NoMaximum, possible_start
 from helpers.numerics.curvature import Surface
-from helpers.numerics.mistakes import is_a_hump
+from helpers.numerics.mistakes import is_a_hump, takes_a_log
 from helpers.numerics.objective import Function
-from helpers.numerics.solvers import Limited, Tightened
+from helpers.numerics.solvers import Limited
 from helpers.numerics.survey import find_maximum
 from helpers.parameters import Bounds, Parameters, Start, by_name, read_signature
 from helpers.results import Fit
@@ -26,14 +27,19 @@ class FunctionFit(Fit):
     """A `Fit` of the reader's own log-likelihood."""
 
     _top: Function
+    _fingerprint: FloatArray
 
     @property
     def _objective(self) -> Function:
         return self._top
 
     def _is_unchanged(self) -> bool:
-        top = self._top
-        return math.isclose(top.surface(top.point), top.value, rel_tol=1e-12, abs_tol=1e-9)
+        return np.allclose(_around(self._top), self._fingerprint, rtol=1e-12, atol=1e-9)
+
+
+def _around(top: Function) -> FloatArray:
+    """log L at the peak and beside it. A perfect fit has a peak of 0, however many data it has."""
+    return top.loglik(top.clip(top.point + np.outer([0, -0.5, 0.5], top.axes.sum(axis=1))))
 
 
 def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None = None) -> Fit:
@@ -83,13 +89,13 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
                 "add up `logpdf` rather than taking the log of a product."
             )
         try:
-            precise = Pointwise(Tightened(loglik, math.inf), parameters.arguments)
-            top, estimate = find_maximum(surface, point, precise if limited.work else None)
+            is_logged = takes_a_log(Pointwise(loglik, parameters.arguments), point)
+            top, estimate = find_maximum(surface, point, is_logged)
         except NoMaximum as failure:
             if is_a_hump(surface, point):
                 failure.reason = "not logged"
             raise no_maximum(failure, parameters) from None
-        value = max(top.value, surface(estimate))
+        value, fingerprint = max(top.value, surface(estimate)), _around(top)
     return FunctionFit(
         names=names,
         estimate=estimate,
@@ -100,4 +106,5 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
         _parameters=parameters,
         _small_sample=getattr(loglik, "small_sample", None),
         _top=top,
+        _fingerprint=fingerprint,
     )

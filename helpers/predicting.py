@@ -27,10 +27,17 @@ class FittedModel:
         self.problem, self.estimate, self.groups, self.columns = problem, estimate, groups, columns
         self.parts: list[tuple[Problem, Any]] = [*groups.parts] if groups else [(problem, ...)]
         self.values = problem.curve(estimate).copy()
+        # An amplitude that is held at 0 hides its term, so the model is also recorded beside it.
+        nudge = 1e-3 * np.where(estimate == 0, 1, abs(estimate))
+        inwards = (estimate == problem.low) * nudge - (estimate == problem.high) * nudge
+        self._probe = problem.clip(estimate + inwards)
+        self._record = problem.curve(self._probe).copy() if inwards.any() else self.values
 
     def is_unchanged(self) -> bool:
-        change = np.abs(self.problem.curve(self.estimate) - self.values)
-        return bool(change.max() <= 1e-12 * np.abs(self.values).max())
+        now = self.problem.curve(self._probe)
+        return now.tobytes() == self._record.tobytes() or bool(
+            np.abs(now - self._record).max() <= 1e-12 * np.abs(self._record).max()
+        )
 
     @cached_property
     def is_pointwise(self) -> bool:

@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from helpers.diagnoses import no_maximum
 from helpers.functions import Pointwise
 from helpers.grids import Grid
 from helpers.inputs import column, number, option
 from helpers.messages import FitError, check_names, say
 from helpers.numerics.arrays import FloatArray
+from helpers.numerics.ascent import NoMaximum
 from helpers.numerics.intervals import (
     derived_falls,
     derived_interval,
@@ -203,6 +205,8 @@ class Fit(Printed):
                 "this one is only a local optimum. Fit again from there, or exclude it with "
                 "`bounds`."
             ) from None
+        except NoMaximum as failure:
+            raise no_maximum(failure, self._parameters) from None
 
     def _critical(self, level: float) -> float:
         """How many standard errors a Wald interval reaches to each side."""
@@ -248,7 +252,7 @@ class Fit(Printed):
             values = self._parameters.arguments(self._objective.natural(point))
             return {argument: values[argument] for argument in needed}
 
-        tied = Derived(self._objective, Pointwise(function, arguments))
+        tied = Derived(self._objective, Pointwise(function, arguments), self._objective.point)
         if not np.isfinite([tied.point[-1], *tied.slopes]).all():
             raise FitError(f"{name} is not a finite number at the estimate, or just beside it.")
         return tied

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from helpers.numerics.arrays import CACHE, EPSILON, FloatArray, jump, norm
+from helpers.numerics.arrays import CACHE, EPSILON, FloatArray, Mask, jump, norm
 from helpers.numerics.problem import Problem, Weighted
 
 JUMP = 1.5  # a bend this large means that the curve moved on one side only
@@ -142,3 +142,21 @@ class Linearisation:
         self.steps: Sequence[float] = steps
         self.jacobian = np.array(slopes).T
         self.deviance = self.misfit**2 if self.misfit > 2 * self.noise else 0.0
+
+
+def in_small_steps(problem: Problem, local: Linearisation) -> Mask:
+    """Which parameters move a point of the curve by step after step, with level ground between.
+
+    A true jump passes each point once or twice, and a true staircase stands out from the scatter.
+    """
+    suspects = local.jumps | (local.lengths == 0)
+    for j in suspects.nonzero()[0]:
+        shares = np.add.outer([1, 1 + 1e-11], np.linspace(-0.1, 0.1, 17))[..., None]
+        line = np.where(np.arange(len(suspects)) == j, shares * local.params, local.params)
+        here, beside = problem.curves(problem.clip(line))
+        changes = np.diff(here, axis=0)
+        net_steps = np.sum(np.sign(changes), axis=0, where=abs(changes) > 1e-5 * abs(here).max())
+        is_stepped = ((abs(net_steps) > 8) & (here == beside).all(axis=0)).any()
+        scatter = np.std(problem.y - local.at.curve)
+        suspects[j] = is_stepped and np.median(np.diff(np.unique(here))) < scatter
+    return np.asarray(suspects)

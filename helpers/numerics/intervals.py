@@ -13,6 +13,7 @@ from helpers.numerics.symmetries import with_signs_of
 
 BARRIER = 12.0  # a scan turns back at this fall in log L: a maximum beyond it is another story
 LOPSIDED = 2.0  # an end this many times further out than a parabola would put it
+TINY = 1e-150  # a spring with less slack than this cannot be squared
 BLOCK = 10  # points of a scan that are refitted at a time
 
 
@@ -59,7 +60,13 @@ def _ends(objective: Objective, indices: list[int], cut: float) -> list[End]:
             new if side * (new.value - end.value) > 0 else end
             for (_, side), end, new in zip(sides, ends, together(objective, walks), strict=True)
         ]
+    _require_computable(objective, ends)
     return ends
+
+
+def _require_computable(objective: Objective, ends: list[End]) -> None:
+    """An infinite end was reached over level ground, so what fails beyond that is no matter."""
+    objective.require_computable(np.array([end.point for end in ends if abs(end.value) < np.inf]))
 
 
 def _other_branches(
@@ -124,40 +131,52 @@ def profile_falls(objective: Objective, index: int, values: FloatArray, cut: flo
 
 def derived_interval(tied: Derived, cut: float) -> list[float]:
     """The interval of a function of the parameters."""
-    if not tied.slack:
-        return [tied.point[-1]] * 2
     base, index, centre = tied.base, len(tied.point) - 1, tied.point[-1]
-    if base.jumps.any():  # no spring pulls jumps into the corners of their cells
+    if not tied.slack > TINY:
+        ends = [End(centre, tied.point)] * 2
+    elif base.jumps.any():  # no spring pulls jumps into the corners of their cells
         corners, heights = explore(base, cut, tied.function)
-        tied, starts = tied.with_jumps_held(), tied.extended(corners[:2])
+        tied, starts = tied.at(base.point, tied.jumps), tied.extended(corners[:2])
         walks = zip((-1, 1), starts, base.value - heights, strict=False)
         ends = together(tied, [Profile(tied, index, p).end(s, cut, fall) for s, p, fall in walks])
     else:
         ends = interval_ends(tied, [index], cut)
     points = np.array([end.point for end in ends])
     falls, usual = base.value - base.loglik(points[:, :-1]), LOPSIDED * (2 * cut) ** 0.5
-    values: list[float] = []
-    # A function with a pole or a wrap leads no spring past it, but the parameters' own ends may be.
+    values = [_value_at(tied, end) for end in ends]
+    # No spring leads past a pole or a wrap, or over the many decades of a tail's probability.
+    # The parameters' own ends may lie there.
     if falls.min() < 0.99 * cut or np.abs(points[:, -1] - centre).max() > usual * tied.widths[-1]:
         limits, outline = map(
             np.array, zip(*interval_ends(base, [*range(index)], cut), strict=True)
         )
         # On its way, a walk may have slipped to a twin, such as another turn of a phase.
         outline = outline[np.isclose(outline.clip(*limits.reshape(-1, 2).T), outline).all(axis=1)]
-        starts = tied.extended(outline)
-        values, starts = [*starts[:, -1]], starts[np.isfinite(starts[:, -1])]
-        ends = [
-            _furthest(tied, index, side, cut, end, starts[side * (starts[:, -1] - end.value) > 0])
-            for side, end in zip((-1, 1), ends, strict=True)
-        ]
-    for target, point in ends:
-        reached = tied.function(point[:-1])
-        # A function that the spring cannot pull along has come to the end of its own range.
-        followed = abs(reached - point[-1]) < 0.1 * abs(point[-1] - centre)
-        is_unlimited = np.isinf(target) and followed
-        is_unlimited |= base.jumps.any() and runs_away(tied, index, reached)
-        values.append((reached - centre) * np.inf if is_unlimited else reached)
-    return [np.nanmin(values), np.nanmax(values)]
+        starts = tied.extended(np.r_[points[:, :-1], outline])
+        for row, side in enumerate((-1, 1)):
+            furthest = np.nanargmax(side * starts[:, -1])
+            if furthest != row or abs(values[row]) < np.inf:
+                values[row] = _onwards(tied, starts[furthest], side, cut)
+    return [min(values), max(values)]
+
+
+def _onwards(tied: Derived, start: FloatArray, side: int, cut: float) -> float:
+    """The end that is reached from `start`, with a spring that suits the function there."""
+    there = tied.at(start[:-1], tied.held)
+    if not TINY < there.slack < np.inf:
+        return float(start[-1])
+    (end,) = together(there, [Profile(there, len(start) - 1).end(side, cut)])
+    _require_computable(there, [end])
+    return float(side * np.fmax(side * start[-1], side * _value_at(there, end)))
+
+
+def _value_at(tied: Derived, end: End) -> float:
+    """The function at the end of a walk, or ±∞ if it sets no limit."""
+    reached, (target, centre) = tied.function(end.point[:-1]), (end.point[-1], tied.point[-1])
+    # A function that the spring cannot pull along has come to the end of its own range.
+    is_unlimited = np.isinf(end.value) and abs(reached - target) < 0.1 * abs(target - centre)
+    is_unlimited |= tied.jumps.any() and runs_away(tied, len(end.point) - 1, reached)
+    return float((reached - centre) * np.inf if is_unlimited else reached)
 
 
 def derived_falls(tied: Derived, values: FloatArray) -> FloatArray:

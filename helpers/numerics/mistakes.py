@@ -18,11 +18,11 @@ LOGARITHM = re.compile(r"ln|nnlf|x?log(?!istic|it|_?lik).*|.*(gamma|beta)ln|lgam
 FADED = 0.01  # a share of the peak's height that is next to 0
 
 
-def refuse_mistakes(surface: Surface, start: FloatArray, peak: Peak) -> None:
+def refuse_mistakes(surface: Surface, start: FloatArray, peak: Peak, is_logged: bool) -> None:
     """Refuse L, −log L, and a parameter that takes only whole numbers."""
     if surface.on_bound(peak.point).all() and (bottom := _valley(surface, start)) is not None:
         raise NoMaximum(bottom, "negated")
-    if _is_a_likelihood(surface, peak):
+    if _is_a_likelihood(surface, peak, is_logged):
         raise NoMaximum(peak.point, "not logged")
     for i, axis in enumerate(np.eye(len(start))):
         if peak.point[i].is_integer() and (
@@ -58,7 +58,7 @@ class Descent(NamedTuple):
     eases: bool  # to under half of its steepest slope so far
 
 
-def _is_a_likelihood(surface: Surface, peak: Peak) -> bool:
+def _is_a_likelihood(surface: Surface, peak: Peak, is_logged: bool) -> bool:
     """Going outwards, log L falls through 0 and on, but L fades away.
 
     Values alone cannot always tell: Σ log(1 + a·c) looks like Π (1 + a·c). So a function that
@@ -69,7 +69,7 @@ def _is_a_likelihood(surface: Surface, peak: Peak) -> bool:
         return False
     ways = product(range(len(peak.point)), (-1, 1))
     sides = [_descent(surface, peak.point, i, side * peak.widths[i]) for i, side in ways]
-    seen, is_logged = Descent(*np.any(sides, axis=0)), _takes_a_log(surface.function, peak.point)
+    seen = Descent(*np.any(sides, axis=0))
     # A product of a few factors is low, and falls through 0 where one of them turns negative.
     is_low = peak.value <= (1 if is_logged else 4)
     if is_low and (not seen.falls_within_bounds or is_a_hump(surface, peak.point)):
@@ -124,7 +124,7 @@ def _descent(surface: Surface, point: FloatArray, i: int, width: float) -> Desce
     )
 
 
-def _takes_a_log(function: Callable[[FloatArray], float], point: FloatArray) -> bool:
+def takes_a_log(function: Callable[[FloatArray], float], point: FloatArray) -> bool:
     """Whether the code that a call runs names a logarithm. scipy's `pdf` undoes its own."""
     names: set[str] = set()
 

@@ -94,9 +94,10 @@ class Objective(ABC):
 
     def ladder(self, index: int, side: int) -> FloatArray:
         """The distances at which to scan one side of a parameter's profile."""
-        return np.asarray(
-            self.widths[index] * (LADDER if self.quick or self.jumps[index] else LADDER[:20])
-        )
+        return np.asarray(self.widths[index] * LADDER)
+
+    def require_computable(self, points: FloatArray) -> None:  # noqa: B027
+        """Refuse the ends of intervals that only failing arithmetic has stopped."""
 
     def refit_best(
         self, guesses: FloatArray, held: Any, exact: bool = True
@@ -146,7 +147,7 @@ class Function(Objective):
 
         is_level = height(0) in (height(-1e-4), height(1e-4))
         shares = np.outer(4.0 ** np.arange(8), [-1, 1]).ravel()
-        return is_level and any(jump(height, 0, share, 1e-4) for share in shares)
+        return is_level and any(jump(height, 0, share, 0.01) for share in shares)
 
     def loglik(self, points: FloatArray) -> FloatArray:
         return np.apply_along_axis(self.surface, -1, points)
@@ -254,7 +255,7 @@ class Curve(Objective):
     def ladder(self, index: int, side: int) -> FloatArray:
         """A jump is usually at some x, so its scan also visits each gap between nearby points."""
         if not self.jumps[index]:
-            return super().ladder(index, side)
+            return super().ladder(index, side)[: None if self.quick else 20]
         x = np.unique(self.problem.x)
         distances = np.sort(side * ((x[1:] + x[:-1]) / 2 - self.point[index]))
         return np.union1d(super().ladder(index, side), distances[distances > 0][:200])
@@ -286,24 +287,27 @@ class Derived(Function):
     BEND = np.inf  # the spring's own stretch puts any guess far below
     LAST_GAIN = 0.0  # log L without the spring is not at a maximum, so a miss would show in full
 
-    def __init__(self, base: Objective, function: Callable[[FloatArray], float]) -> None:
+    def __init__(
+        self, base: Objective, function: Callable[[FloatArray], float], origin: FloatArray
+    ) -> None:
+        """The spring suits the function's slope at the `origin`, which is usually the estimate."""
         self.base, self.function = base, function
-        ends = base.clip(base.point + 1e-4 * np.array([base.axes.T, -base.axes.T]))
+        ends = base.clip(origin + 1e-4 * np.array([base.axes.T, -base.axes.T]))
         up, down = np.apply_along_axis(function, -1, ends)
         self.slopes: FloatArray = (up - down) / 2e-4
-        far = [abs(function(base.clip(base.point + a)) - function(base.point)) for a in base.axes.T]
+        far = [abs(function(base.clip(origin + a)) - function(origin)) for a in base.axes.T]
         self.slack = self.SLACK * (norm(self.slopes) or max(far))
         self.axes = np.block([[base.axes, 0 * base.axes[:, :1]], [self.slopes, self.slack]])
         self.low, self.high = np.r_[base.low, -np.inf], np.r_[base.high, np.inf]
         self.surface, self.smooth = Surface(self._tied, self.low, self.high), True
-        self.point, self.value = np.r_[base.point, function(base.point)], base.value
+        self.point, self.value = np.r_[origin, function(origin)], base.value
         self.jumps, self.held = np.r_[base.jumps, False], np.zeros(len(self.point), dtype=bool)
 
-    def with_jumps_held(self) -> "Derived":
-        """The same, with a spring that pulls only on the other parameters."""
-        other = Derived(self.base, self.function)
-        other.held = self.jumps
-        other.axes[-1, self.axes[self.jumps].any(axis=0)] = 0
+    def at(self, origin: FloatArray, held: Mask) -> "Derived":
+        """The same from another origin, with a spring that does not pull on the `held` jumps."""
+        other = Derived(self.base, self.function, origin)
+        other.held = held
+        other.axes[-1, self.axes[held].any(axis=0)] = 0
         return other
 
     def is_rough(self) -> bool:
@@ -311,6 +315,9 @@ class Derived(Function):
 
     def known_rivals(self, cut: float) -> FloatArray:
         return self.extended(self.base.known_rivals(cut))
+
+    def require_computable(self, points: FloatArray) -> None:
+        self.base.require_computable(points[..., :-1])
 
     def extended(self, points: FloatArray) -> FloatArray:
         """Points of the base, each with the function's value there."""

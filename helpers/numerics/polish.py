@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from helpers.numerics.arrays import FloatArray, Mask, jitter, norm
+from helpers.numerics.arrays import FloatArray, Mask, norm
 from helpers.numerics.ascent import simplex
 from helpers.numerics.derivatives import ENOUGH, Linearisation
 from helpers.numerics.problem import Problem
+from helpers.numerics.solvers import solver_error
 
 # What a further step could still gain, in standard errors: to stop at, and to count as a minimum.
 FINISHED, CONVERGED = 5e-7, 1e-3
@@ -75,7 +76,9 @@ class Solution(NamedTuple):
 
 def polish(problem: Problem, params: FloatArray, iterations: int = 60) -> Solution:
     """Gauss–Newton with accurate derivatives, to the limit of the model's precision."""
-    noise = solver_noise(problem, params)
+    noise = 0.0
+    if problem.integrates:
+        noise = norm(solver_error(lambda point: problem.weigh(point).residuals, params))
     goal, damping, last_gain = ENOUGH, 0.0, np.inf
     local = Linearisation(problem, params, goal=goal, noise=noise)
     for remaining in reversed(range(iterations)):
@@ -105,15 +108,6 @@ def polish(problem: Problem, params: FloatArray, iterations: int = 60) -> Soluti
         damping, last_gain = damping / 10, gain
     solution = Solution(local, directions, converged)
     return solution if converged else settle_on_kink(problem, solution)
-
-
-def solver_noise(problem: Problem, params: FloatArray) -> float:
-    """How far a solver's weighted curve wobbles as the parameters change by a few percent."""
-    if not problem.integrates:
-        return 0.0
-    line = 1 + 0.002 * np.outer(np.arange(-8, 9), np.cos(np.arange(len(params))))
-    noise = jitter(problem.weigh(params).weights * problem.curves(problem.clip(params * line)))
-    return noise if noise < np.inf else 0.0
 
 
 def free_directions(problem: Problem, local: Linearisation) -> Directions:

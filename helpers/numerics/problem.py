@@ -133,10 +133,10 @@ class Problem:
     def is_pointwise(self, params: FloatArray) -> bool:
         """Whether each value needs only its own x. A running sum needs them all."""
         whole, size = self.curve(params), self.x.shape[-1]
-        # The samples differ from the whole in their mean, ends, spacing and order.
+        # The samples differ in their mean, ends, spacing and order, and no point is in them all.
         return all(
             np.allclose(self.elsewhere(self.x[..., rows]).curve(params), whole[rows], 1e-9, 0, True)
-            for rows in (slice(1, None, 3), slice(-1, None), slice(None, None, -2))
+            for rows in (slice(1, None, 3), slice(1), slice(-1, None), slice(None, None, -2))
             if size > 1
         )
 

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from types import FrameType
@@ -16,6 +17,13 @@ from helpers.numerics.problem import Problem
 
 BUDGET = 30_000  # calls inside scipy.integrate: about 1,500 steps of `solve_ivp`
 DRAWS, DESCENTS = 12, 6  # starts screened for each unknown parameter, and the most descents
+SOLVER_ERROR = 0.075  # in standard errors: the furthest that a solver's error may move an estimate
+TOLERANCES = {  # each one's default, and the least that makes sense
+    "solve_ivp": {"rtol": (1e-3, 1e-12), "atol": (1e-6, 0.0)},
+    "odeint": {"rtol": (1.5e-8, 1e-12), "atol": (1.5e-8, 0.0)},
+    "quad": {"epsrel": (1.5e-8, 1e-12), "epsabs": (1.5e-8, 0.0)},
+}
+_is_tight = ContextVar("is_tight", default=False)
 
 
 class Abandoned(ArithmeticError):
@@ -52,21 +60,27 @@ class Limited:
         return result
 
     def _count(self, frame: FrameType, *_: Any) -> None:
-        if frame.f_globals.get("__name__", "").startswith("scipy.integrate"):
-            self.work += 1
-            if self.work > self.budget:
-                raise Abandoned("The solver takes too many steps.")
-
-
-class Tightened(Limited):
-    """The function with its solver's tolerances cut a thousandfold, to show the solver's error."""
-
-    def _count(self, frame: FrameType, *_: Any) -> None:
-        if frame.f_code.co_name in ("solve_ivp", "odeint"):
+        module = frame.f_globals.get("__name__", "")
+        # `trapezoid` and its kind only add up the values that they are given.
+        if not module.startswith("scipy.integrate") or module.endswith("_quadrature"):
+            return
+        self.work += 1
+        if _is_tight.get():
             options = (arguments := frame.f_locals).get("options", arguments)
-            for name, default, least in (("rtol", 1e-3, 1e-12), ("atol", 1e-6, 0)):
-                if (tolerance := options.get(name, default)) is not None:
-                    options[name] = np.maximum(np.divide(tolerance, 1000), least)
+            for name, (default, least) in TOLERANCES.get(frame.f_code.co_name, {}).items():
+                tolerance = default if options.get(name) is None else options[name]
+                options[name] = np.maximum(np.divide(tolerance, 1000), least)
+        elif self.work > self.budget:
+            raise Abandoned("The solver takes too many steps.")
+
+
+def solver_error(function: Callable[[FloatArray], FloatArray], points: FloatArray) -> FloatArray:
+    """How far values change when a `Limited` solver's tolerances are cut a thousandfold."""
+    loose, token = function(points), _is_tight.set(True)
+    try:
+        return np.nan_to_num(function(points) - loose, posinf=0, neginf=0)
+    finally:
+        _is_tight.reset(token)
 
 
 def gentle_search(problem: Problem, start: FloatArray, rng: np.random.Generator) -> FloatArray:

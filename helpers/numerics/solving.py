@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.numerics.arrays import CACHE, FloatArray, distinct
+from helpers.numerics.derivatives import in_small_steps
 from helpers.numerics.descent import Effort, descend, minpack
 from helpers.numerics.intervals import scan
 from helpers.numerics.jumps import explore
@@ -68,11 +69,13 @@ def solve(
     if searched and problem.has_errors_in_x:
         best = from_other_weights(problem, best)
     local = best.local
-    if local.deviance == 0:
+    if local.deviance == 0 and not problem.integrates:
         # An amplitude of 1e-17 is really 0, and then the rest of its term is undetermined.
         negligible = np.abs(local.params) * local.lengths < 8 * local.noise
         exact = polish(problem, problem.clip(np.where(negligible, 0.0, local.params)), 1)
         return exact if exact.local.deviance == 0 or exact.directions.unidentified.any() else best
+    if in_small_steps(problem, local).any():
+        return best
     # A corner or a jump makes a shallow minimum between every pair of points near it.
     for _ in range(20 if best.sound and not problem.integrates else 0):
         variance = 1.0 if known else best.local.deviance / len(problem.y)

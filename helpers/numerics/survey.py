@@ -1,26 +1,25 @@
 """Make sure that where a climb ends is a maximum."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, jitter
 from helpers.numerics.ascent import CLIFF, NoMaximum, Peak, climb, negligible, possible_start
 from helpers.numerics.curvature import Surface
+from helpers.numerics.handwritten import Handwritten
 from helpers.numerics.intervals import find_branches
 from helpers.numerics.mistakes import refuse_mistakes, refuse_teeth
 from helpers.numerics.objective import Function
 from helpers.numerics.profiles import BetterMaximum, Profile, together
+from helpers.numerics.solvers import SOLVER_ERROR, solver_error
 
 LEVEL = 1e-4  # log-likelihoods this close count as equal
-SOLVER_ERROR = 0.15  # in log L, across ±1 standard error: it moves the maximum by half as many
 
 
 def find_maximum(
-    surface: Surface, start: FloatArray, precise: Callable[[Any], float] | None
+    surface: Surface, start: FloatArray, is_logged: bool
 ) -> tuple[Function, FloatArray]:
     """Climb, and then look around: a climb also ends on a ridge, a plateau or a shoulder.
 
@@ -38,20 +37,21 @@ def find_maximum(
             above = replace(surface, floor=peak.value + CLIFF)
             if above(point := possible_start(above, peak.point, everything)) > -math.inf:
                 continue
-        refuse_mistakes(peak.surface, start, peak)
-        top = Function(peak.surface, peak.point, peak.active_bounds, peak.widths.copy())
-        _refuse_noise(top, peak, precise)
-        refuse_teeth(peak.surface, peak.point)
-        walls = _walls(peak.surface, peak, top.smooth)
-        try:
-            level = _level_profiles(top, peak)
-            if top.jumps.any() and not level.any():  # each step between jumps may be a maximum
-                find_branches(top, 0.0)
-        except BetterMaximum as better:
-            point = better.point
-            continue
-        if not level.any():
-            return top, np.where(peak.active_bounds, walls, top.point)
+        if not (level := _level_ray(peak)).any():
+            refuse_mistakes(peak.surface, start, peak, is_logged)
+            top = Handwritten(peak.surface, peak.point, peak.active_bounds, peak.widths.copy())
+            _refuse_noise(top, peak)
+            refuse_teeth(peak.surface, peak.point)
+            walls = _walls(peak.surface, peak, top.smooth)
+            try:
+                level = _level_profiles(top, peak)
+                if top.jumps.any() and not level.any():  # each step between jumps may be a maximum
+                    find_branches(top, 0.0)
+            except BetterMaximum as better:
+                point = better.point
+                continue
+            if not level.any():
+                return top, np.where(peak.active_bounds, walls, top.point)
         # A parameter may have run off while the others were far from right. Bring it back.
         point = np.where(level, start, peak.point)
         if surface(point) > -math.inf:
@@ -61,18 +61,18 @@ def find_maximum(
     raise NoMaximum(point)
 
 
-def _refuse_noise(top: Function, peak: Peak, precise: Callable[[Any], float] | None) -> None:
-    """Rounding shows within a tiny range, and a solver's error beside a more `precise` log L."""
+def _refuse_noise(top: Function, peak: Peak) -> None:
+    """Rounding shows within a tiny range, and a solver's error in the slope of log L."""
     step = 1e-4 * peak.widths * np.cos(np.arange(len(peak.point))) * ~peak.active_bounds
     values = top.loglik(peak.point + np.outer(range(3, 24), step))  # enough to outvote one jump
     # Parameters far from 0 are themselves rounded, which no function can help.
     rounding = 1e-12 * abs(peak.value) + 1e-15 * np.abs(peak.point / peak.widths).max()
     is_single = 1e-9 < np.abs(values).max() < math.inf and all(np.float32(values) == values)
-    # The log of a product that has all but underflowed moves in steps.
-    is_coarse = is_single or (top.jumps.any() and -746 < peak.value < -708)
+    # The log of a product that has all but underflowed takes only the logs of a few numbers.
+    is_coarse = is_single or (peak.value < -726 and all(np.log(np.exp(values)) == values))
     near = top.clip(top.point + np.r_[[0 * step], top.axes.T, -top.axes.T])
-    errors = top.loglik(near) - [*map(precise, near)] if precise else 0
-    if 1e-8 + rounding < jitter(values) < math.inf or is_coarse or np.ptp(errors) > SOLVER_ERROR:
+    is_loose = np.ptp(solver_error(top.loglik, near)) > 2 * SOLVER_ERROR
+    if 1e-8 + rounding < jitter(values) < math.inf or is_coarse or is_loose:
         raise NoMaximum(peak.point, "noisy")
 
 
@@ -92,6 +92,14 @@ def _walls(surface: Surface, peak: Peak, smooth: bool) -> FloatArray:
             if math.isnan(next((v for v in values if not abs(v - peak.value) < LEVEL), 0)):
                 raise NoMaximum(peak.point, "arithmetic", [i])
     return walls
+
+
+def _level_ray(peak: Peak) -> Mask:
+    """Which parameters can grow together for ever, as where a clipped logistic separates data."""
+    is_level = all(
+        abs(peak.surface(factor * peak.point) - peak.value) < LEVEL for factor in (2, 16)
+    )
+    return np.asarray(is_level & (np.abs(peak.point) > peak.widths))
 
 
 def _level_profiles(top: Function, peak: Peak) -> Mask:

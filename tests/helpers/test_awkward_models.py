@@ -26,6 +26,29 @@ def test_a_fit_is_not_used_once_a_variable_in_its_model_has_changed():
     assert list(fit.confint().loc["tau"]) == pytest.approx([11.638, 12.087], abs=1e-3)
 
 
+def test_a_changed_variable_shows_even_where_the_best_fit_does_not_depend_on_it():
+    def spectrum(x, background, signal):
+        return background + signal * np.exp(-((x - line) ** 2))
+
+    line, trials, counts = 2, 10, [9, 7, 4, 8, 10, 12, 11, 9]
+    limit = fit_curve(spectrum, range(8), counts, noise="poisson", bounds={"signal": (0, None)})
+    none = maximize(lambda p: stats.binom.logpmf(0, trials, p), start=[0.5], bounds={"p": (0, 1)})
+    assert limit.params["signal"] == none.loglik == 0
+    line, trials = 5, 100
+    for fit in (limit, none):
+        with pytest.raises(FitError, match="has changed since the fit"):
+            fit.confint()
+
+
+@pytest.mark.parametrize("size", [10, 11, 12, 50])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_model_scaled_by_its_largest_x_predicts_on_that_scale(size, order):
+    x = np.linspace(1, 10, size)[::order]
+    y = 5 * (x / 10) ** 1.7 + noise(size, 0.05, 0)
+    fit = fit_curve(lambda x, a, b: a * (x / x.max()) ** b, x, y)
+    assert fit.predict(4.1) == pytest.approx(fit.params["a"] * 0.41 ** fit.params["b"])
+
+
 T = np.arange(11.0)
 
 

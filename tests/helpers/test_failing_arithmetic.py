@@ -1,0 +1,173 @@
+"""Functions whose own rounding, tolerance or steps would spoil a fit: right, or refused."""
+
+import numpy as np
+import pytest
+from scipy import integrate, optimize, special, stats
+
+from helpers import FitError, fit_curve, maximize
+
+
+def noise(size, sd, seed=0):
+    return np.random.default_rng(seed).normal(0, sd, size)
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_probability_that_rounds_to_1_is_named_and_the_advice_works(seed):
+    rng = np.random.default_rng(seed)
+    dose = rng.choice([0.1, 0.3, 1, 3, 10, 30], 60)
+    y = 1.0 * (rng.random(60) < special.expit(dose - 2))
+
+    def textbook(a, b):
+        p = special.expit(a + b * dose)
+        return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+    with pytest.raises(FitError, match="0·log 0"):
+        maximize(textbook, start=[0, 0]).confint()
+    with pytest.raises(FitError, match="0·log 0"):
+        maximize(textbook, start=[0, 0]).derived(odds=lambda b: np.exp(b)).confint()
+
+    fit = maximize(
+        lambda a, b: stats.bernoulli.logpmf(y, special.expit(a + b * dose)).sum(), start=[0, 0]
+    )
+    for end in fit.confint().loc["b"]:
+        held = optimize.minimize_scalar(
+            lambda a, b: np.logaddexp(0, (1 - 2 * y) * (a + b * dose)).sum(), args=(end,)
+        )
+        assert fit.loglik + held.fun == pytest.approx(1.9207, abs=1e-3)
+
+
+def test_a_real_edge_that_gives_nan_still_ends_an_interval():
+    y = noise(12, 1.25, seed=3)
+    fit = maximize(lambda v: stats.norm.logpdf(y, 0, np.hypot(1, np.sqrt(v))).sum(), start=[1])
+    bounded = maximize(
+        lambda v: stats.norm.logpdf(y, 0, (1 + v) ** 0.5).sum(), start=[1], bounds={"v": (0, None)}
+    )
+    assert fit.confint().to_numpy() == pytest.approx(bounded.confint().to_numpy(), abs=1e-6)
+
+
+@pytest.mark.parametrize("least", [1e-15, 1e-9, 1e-4])
+@pytest.mark.parametrize("seed", [2, 13])
+def test_a_clip_does_not_hide_a_separation(least, seed):
+    x, y = np.sort(np.random.default_rng(seed).uniform(0, 10, 12)), np.arange(12) > 5
+
+    def clipped(a, b):
+        return stats.bernoulli.logpmf(y, special.expit(a + b * x).clip(least, 1 - least)).sum()
+
+    def padded(a, b):
+        p = special.expit(a + b * x)
+        return np.log(np.where(y, p, 1 - p) + least).sum()
+
+    for loglik in (clipped, padded):
+        with pytest.raises(FitError, match="separates"):
+            maximize(loglik, start=[0, 0])
+
+
+def test_a_positive_log_likelihood_may_call_a_solver():
+    t = np.linspace(0, 24, 13)
+
+    def exact(r, top):
+        return top / (1 + (top / 0.02 - 1) * np.exp(-r * t))
+
+    def solved(r, top):
+        return integrate.odeint(lambda n, _: r * n * (1 - n / top), 0.02, t)[:, 0]
+
+    y = exact(0.5, 1.2) + noise(13, 0.03)
+    first, second = (
+        maximize(lambda r, top, f=f: stats.norm.logpdf(y, f(r, top), 0.03).sum(), start=[0.5, 1])
+        for f in (exact, solved)
+    )
+    assert first.loglik > 0
+    assert second.estimate == pytest.approx(first.estimate, rel=1e-5)
+
+
+def pendulum(_, state, stiffness, drag):
+    return state[1], -stiffness * np.sin(state[0]) - drag * state[1]
+
+
+def binding(_, free, on, off):
+    return -on * free**2 + off * (1e-6 - free)
+
+
+@pytest.mark.parametrize("solver", ["solve_ivp", "odeint"])
+@pytest.mark.parametrize(
+    ("slopes", "first", "truth", "end", "sd"),
+    [(pendulum, [1, 0], [9.8, 0.2], 10, 0.03), (binding, [1e-6], [2e5, 0.01], 60, 1e-8)],
+)
+def test_a_solver_is_refused_if_its_smooth_error_moves_the_estimate(
+    solver, slopes, first, truth, end, sd
+):
+    def model(t, a, b, **options):
+        if solver == "odeint":
+            return integrate.odeint(slopes, first, t, (a, b), tfirst=True, **options)[:, 0]
+        return integrate.solve_ivp(slopes, (0, end), first, t_eval=t, args=(a, b), **options).y[0]
+
+    def tight(t, a, b):
+        return model(t, a, b, rtol=1e-9, atol=1e-16)
+
+    t = np.linspace(0, end, 60)
+    y = tight(t, *truth) + noise(60, sd)
+    right = fit_curve(tight, t, y, start=truth)
+    if (solver, slopes) == ("odeint", pendulum):
+        assert fit_curve(model, t, y, start=truth).estimate == pytest.approx(right.estimate, 1e-5)
+    else:
+        with pytest.raises(FitError, match="Tighten"):
+            fit_curve(model, t, y, start=truth)
+
+
+def test_a_precise_solver_fits_far_from_the_origin():
+    def pulse(t, size, when):
+        def slope(y, t):
+            return size * np.exp(-((t - when) ** 2) / 8) - 0.1 * y
+
+        return integrate.odeint(slope, 0, t, rtol=1e-11, atol=1e-12)[:, 0]
+
+    t = np.arange(41.0)
+    y = pulse(t, 5, 20) + noise(41, 0.3)
+    near, far = (fit_curve(pulse, t + zero, y, start=[5, 20 + zero]) for zero in (0, 1990))
+    assert far.estimate - [0, 1990] == pytest.approx(near.estimate, rel=1e-6)
+    assert far.covariance == pytest.approx(near.covariance, rel=1e-3)
+
+
+def test_a_sum_of_trapezoids_is_searched_like_any_other_model():
+    def model(x, a, w, c):
+        return c + integrate.cumulative_trapezoid(a * np.cos(w * x), x, initial=0)
+
+    x = np.linspace(0, 10, 100)
+    y = model(x, -5, 4, 20) + noise(100, 0.1)
+    expected = optimize.curve_fit(model, x, y, [-5, 4, 20])[0]
+    assert fit_curve(model, x, y).estimate == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_root_that_is_not_bracketed_marks_the_parameters_as_impossible():
+    def substrate(t, v, k):
+        return optimize.brentq(lambda s: 10 - s + k * np.log(10 / s) - v * t, 1e-12, 10.001)
+
+    def exact(t, v, k):
+        return k * special.lambertw(10 / k * np.exp((10 - v * t) / k)).real
+
+    t = np.linspace(0, 10, 12)
+    y = exact(t, 1.5, 3) + noise(12, 0.05)
+    expected = optimize.curve_fit(exact, t, y, [1.5, 3])[0]
+    assert fit_curve(substrate, t, y).estimate == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda curve: curve.round(2), "small steps"),
+        (lambda curve: (curve + 1000).astype("f4").astype(float) - 1000, "small steps"),
+        (lambda curve, rng=np.random.default_rng(0): rng.normal(curve, 0.01), "random numbers"),  # noqa: B008
+    ],
+)
+def test_a_model_with_no_slope_is_refused_for_that_reason(spoil, cause):
+    x = np.linspace(0, 10, 30)
+    y = 5 * np.exp(-0.4 * x) + noise(30, 0.05)
+    with pytest.raises(FitError, match=cause):
+        fit_curve(lambda x, a, k: spoil(a * np.exp(-k * x)), x, y, start=[5.5, 0.45])
+
+
+def test_a_true_staircase_is_fitted():
+    year = 2000 + np.arange(0.05, 12, 0.1)
+    y = 2 * np.floor(year - 2000.4) + noise(120, 0.2)
+    fit = fit_curve(lambda x, h, at: h * np.floor(x - at), year, y, start=[2, 2000.3])
+    assert fit.confint().loc["at"].tolist() == pytest.approx([2000.35, 2000.45])

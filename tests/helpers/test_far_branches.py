@@ -1,0 +1,59 @@
+"""Values within the cut that lie far from the estimate, or behind lower ground."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from helpers import fit_distribution, maximize
+
+CUT = stats.chi2.ppf(0.95, 1) / 2
+
+
+# With 500 points, log L is as low as that of a product that all but underflows.
+@pytest.mark.parametrize(("seed", "n"), [(19, 100), (1, 100), (4, 100), (10, 100), (0, 800)])
+def test_a_change_point_finds_its_narrow_steps(seed, n):
+    rng = np.random.default_rng(seed)
+    x = np.sort(rng.uniform(0, 100, n))
+    y = rng.normal(0, np.where(x < 40, 1, 2))
+
+    def loglik(at, before, after):
+        sd = np.where(x < at, before, after)
+        return np.sum(-np.log(sd) - y**2 / sd**2 / 2)
+
+    profile = np.array(
+        [loglik(x[j], np.mean(y[:j] ** 2) ** 0.5, np.mean(y[j:] ** 2) ** 0.5) for j in range(1, n)]
+    )
+    within = np.flatnonzero(profile > profile.max() - CUT)
+    fit = maximize(loglik, start=[50.5, 1, 2], bounds={"at": (x[1], x[-2])})
+    assert fit.loglik == pytest.approx(profile.max(), abs=1e-6)
+    assert fit.confint().loc["at"].tolist() == pytest.approx([x[within[0]], x[within[-1] + 1]])
+
+
+def test_a_weak_bump_may_lie_anywhere_along_level_ground():
+    rng = np.random.default_rng(9)
+    x = np.r_[rng.uniform(100, 150, 100), rng.normal(125, 1.5, 11)]
+
+    def terms(share, at):
+        return np.log(share * np.exp(-((x - at) ** 2) / 4.5) / 3.76 + (1 - share) / 50)
+
+    places, shares = np.linspace(100, 150, 501), np.linspace(0, 0.3, 151)[:, None]
+    profile = np.array([terms(shares, at).sum(axis=1).max() for at in places])
+    within = places[profile > profile.max() - CUT]
+    bounds = {"share": (0, 1), "at": (100, 150)}
+    fit = maximize(lambda share, at: terms(share, at).sum(), start=[0.1, 126], bounds=bounds)
+    assert np.diff(within).max() > 5
+    assert fit.confint().loc["at"].tolist() == pytest.approx(within[[0, -1]], abs=0.1)
+
+
+@pytest.mark.parametrize(("seed", "n", "age"), [(7, 5, 2), (2, 5, 2.5), (6, 10, 2.5), (7, 5, 3)])
+def test_a_tiny_probability_has_an_upper_end_many_decades_higher(seed, n, age):
+    def survival(shape, scale):
+        return np.exp(-((age / scale) ** shape))
+
+    lives = np.random.default_rng(seed).weibull(2, n)
+    k, scale = np.meshgrid(np.geomspace(0.2, 20, 900), np.geomspace(0.2, 4, 900))
+    loglik = sum(np.log(k / t) + k * np.log(t / scale) - (t / scale) ** k for t in lives)
+    cut = n / 2 * np.log1p(stats.t.ppf(0.975, n - 1) ** 2 / (n - 1))
+    expected = survival(k, scale)[loglik > loglik.max() - cut].max()
+    lower, upper = fit_distribution("weibull", lives).derived(p=survival).confint().loc["p"]
+    assert (lower, upper) == pytest.approx((0, expected), rel=0.02)
