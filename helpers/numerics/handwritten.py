@@ -20,9 +20,13 @@ class Handwritten(Function):
         new = distances = super().ladder(index, side)
         if not self.jumps[index]:
             return distances
-        axis, seen = side * np.eye(len(self.point))[index], {0.0: self.value}
+        # A rate or a probability that is held at 0 would make all the steps on one side impossible.
+        origin = self.point.copy()
+        for step in np.diag(self.widths)[self.active_bounds]:
+            origin = max(origin + step, origin - step, key=self.surface)
+        axis, seen = side * np.eye(len(self.point))[index], {0.0: self.surface(origin)}
         for _ in range(HALVINGS):
-            seen |= {distance: self.surface(self.point + distance * axis) for distance in new}
+            seen |= {distance: self.surface(origin + distance * axis) for distance in new}
             distances, heights = np.array(sorted(seen.items())).T
             walls = heights[1:] != heights[:-1]
             is_near = np.maximum(heights[1:], heights[:-1]) > self.value - 2 * CLIFF

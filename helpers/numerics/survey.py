@@ -122,7 +122,7 @@ def _level_profiles(top: Function, peak: Peak) -> Mask:
                 value = point[i] + side * distance
                 # Level ground that ends only where the arithmetic fails is still level.
                 fails = top.surface(np.where(np.arange(len(point)) == i, value, point)) == -math.inf
-                if rung and fails and not peak.active_bounds[i]:
+                if rung and fails and not (peak.active_bounds | top.jumps)[i]:
                     continue
                 if together(top, [profile.fall(value, halvings=0)])[0] > tolerance:
                     break

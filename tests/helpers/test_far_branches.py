@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from helpers import fit_distribution, maximize
 
@@ -27,6 +27,22 @@ def test_a_change_point_finds_its_narrow_steps(seed, n):
     fit = maximize(loglik, start=[50.5, 1, 2], bounds={"at": (x[1], x[-2])})
     assert fit.loglik == pytest.approx(profile.max(), abs=1e-6)
     assert fit.confint().loc["at"].tolist() == pytest.approx([x[within[0]], x[within[-1] + 1]])
+
+
+@pytest.mark.parametrize(("seed", "n"), [(5, 30), (6, 30), (8, 30), (9, 30), (10, 30), (6, 60)])
+def test_a_change_point_is_followed_past_a_probability_estimated_at_0_or_1(seed, n):
+    x = np.arange(n)
+    y = 1.0 * (np.random.default_rng(seed).random(n) < np.where(x < n // 3, 0.2, 0.7))
+
+    def loglik(k, a, b):
+        p = np.where(x < k, a, b)
+        return np.sum(special.xlogy(y, p) + special.xlogy(1 - y, 1 - p))
+
+    profile = np.array([loglik(k, y[:k].mean(), y[k:].mean()) for k in range(1, n)])
+    within = np.flatnonzero(profile > profile.max() - CUT)
+    bounds = {"k": (0, n - 1), "a": (0, 1), "b": (0, 1)}
+    fit = maximize(loglik, start=[n / 2, 0.4, 0.6], bounds=bounds)
+    assert fit.confint().loc["k"].tolist() == pytest.approx([within[0], within[-1] + 1], abs=1e-6)
 
 
 def test_a_weak_bump_may_lie_anywhere_along_level_ground():
