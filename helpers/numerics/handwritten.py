@@ -1,12 +1,11 @@
 """A log-likelihood as the reader wrote it: it may move in steps, and its arithmetic may fail."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.ascent import CLIFF, NoMaximum
 from helpers.numerics.objective import Function
+from helpers.numerics.tracing import is_lost
 
 HALVINGS = 12  # a step is found if it is a 10,000th as wide as its neighbours, or more
 MOST_WALLS = 500  # on each side: more would be a slope, which halving never ends
@@ -36,12 +35,5 @@ class Handwritten(Function):
     def require_computable(self, points: FloatArray) -> None:
         for point in points:
             for beside in point + np.r_[self.axes.T, -self.axes.T] / 1000:
-                if (beside == self.clip(beside)).all() and _is_lost(self.surface.function, beside):
+                if (beside == self.clip(beside)).all() and is_lost(self.surface.function, beside):
                     raise NoMaximum(point, "rounding")
-
-
-def _is_lost(function: Callable[[FloatArray], float], point: FloatArray) -> bool:
-    """Whether a value is NaN by way of ∞, as 0·log 0 is. A negative number's log is a real edge."""
-    infinities: list[object] = []
-    with np.errstate(divide="call", over="call", call=lambda *kind: infinities.append(kind)):
-        return bool(np.isnan(function(point)) and infinities)

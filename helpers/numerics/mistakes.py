@@ -2,10 +2,8 @@
 
 import math
 import re
-import sys
 from collections.abc import Callable
 from itertools import product
-from types import FrameType
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +11,7 @@ import numpy as np
 from helpers.numerics.arrays import FloatArray, jump
 from helpers.numerics.ascent import NoMaximum, Peak, climb
 from helpers.numerics.curvature import Surface, first_widths
+from helpers.numerics.tracing import names_used
 
 LOGARITHM = re.compile(r"ln|nnlf|x?log(?!istic|it|_?lik).*|.*(gamma|beta)ln|lgamma|slogdet")
 FADED = 0.01  # a share of the peak's height that is next to 0
@@ -126,21 +125,7 @@ def _descent(surface: Surface, point: FloatArray, i: int, width: float) -> Desce
 
 def takes_a_log(function: Callable[[FloatArray], float], point: FloatArray) -> bool:
     """Whether the code that a call runs names a logarithm. scipy's `pdf` undoes its own."""
-    names: set[str] = set()
-
-    def trace(frame: FrameType, *_: object) -> None:
-        if not frame.f_globals.get("__name__", "").startswith(("scipy.", "numpy.")):
-            used = [*map(frame.f_globals.get, frame.f_code.co_names), *frame.f_locals.values()]
-            aliased = (str(getattr(value, "__name__", "")) for value in used if callable(value))
-            names.update(frame.f_code.co_names, aliased)
-
-    tracer = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        function(point)
-    finally:
-        sys.settrace(tracer)
-    return any(map(LOGARITHM.fullmatch, names))
+    return any(map(LOGARITHM.fullmatch, names_used(function, point)))
 
 
 def _valley(surface: Surface, start: FloatArray) -> FloatArray | None:

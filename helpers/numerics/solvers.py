@@ -18,11 +18,9 @@ from helpers.numerics.problem import Problem
 BUDGET = 30_000  # calls inside scipy.integrate: about 1,500 steps of `solve_ivp`
 DRAWS, DESCENTS = 12, 6  # starts screened for each unknown parameter, and the most descents
 SOLVER_ERROR = 0.075  # in standard errors: the furthest that a solver's error may move an estimate
-TOLERANCES = {  # each one's default, and the least that makes sense
-    "solve_ivp": {"rtol": (1e-3, 1e-12), "atol": (1e-6, 0.0)},
-    "odeint": {"rtol": (1.5e-8, 1e-12), "atol": (1.5e-8, 0.0)},
-    "quad": {"epsrel": (1.5e-8, 1e-12), "epsabs": (1.5e-8, 0.0)},
-}
+SOLVERS = ("odeint", "quad", "solve_bvp", "__init__")  # `solve_ivp` and `ode` construct a method
+LEAST_TOLERANCES = {"rtol": 1e-12, "epsrel": 1e-12, "tol": 1e-12, "atol": 0.0, "epsabs": 0.0}
+ODEINT_TOLERANCE = 1.5e-8  # what its default of None stands for
 _is_tight = ContextVar("is_tight", default=False)
 
 
@@ -42,9 +40,10 @@ class Limited:
     def __call__(self, *args: Any, **named: Any) -> Any:
         self.work, tracer = 0, sys.gettrace()
         with warnings.catch_warnings():
-            # odeint only warns when it gives up, and then returns whatever was in memory.
+            # odeint and ode only warn when they give up, and then return whatever was in memory.
             if integrate := sys.modules.get("scipy.integrate"):
                 warnings.simplefilter("error", integrate.ODEintWarning)
+                warnings.filterwarnings("error", module=r"scipy\.integrate\._ode$")
             sys.settrace(self._count)
             try:
                 result = self.function(*args, **named)
@@ -65,13 +64,14 @@ class Limited:
         if not module.startswith("scipy.integrate") or module.endswith("_quadrature"):
             return
         self.work += 1
-        if _is_tight.get():
-            options = (arguments := frame.f_locals).get("options", arguments)
-            for name, (default, least) in TOLERANCES.get(frame.f_code.co_name, {}).items():
-                tolerance = default if options.get(name) is None else options[name]
-                options[name] = np.maximum(np.divide(tolerance, 1000), least)
-        elif self.work > self.budget:
-            raise Abandoned("The solver takes too many steps.")
+        if not _is_tight.get():
+            if self.work > self.budget:
+                raise Abandoned("The solver takes too many steps.")
+        elif frame.f_code.co_name in SOLVERS:
+            arguments = frame.f_locals
+            for name in LEAST_TOLERANCES.keys() & arguments.keys():
+                tolerance = ODEINT_TOLERANCE if arguments[name] is None else arguments[name]
+                arguments[name] = np.maximum(np.divide(tolerance, 1000), LEAST_TOLERANCES[name])
 
 
 def solver_error(function: Callable[[FloatArray], FloatArray], points: FloatArray) -> FloatArray:

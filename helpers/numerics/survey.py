@@ -14,6 +14,7 @@ from helpers.numerics.mistakes import refuse_mistakes, refuse_teeth
 from helpers.numerics.objective import Function
 from helpers.numerics.profiles import BetterMaximum, Profile, together
 from helpers.numerics.solvers import SOLVER_ERROR, solver_error
+from helpers.numerics.tracing import is_lost
 
 LEVEL = 1e-4  # log-likelihoods this close count as equal
 
@@ -119,12 +120,13 @@ def _level_profiles(top: Function, peak: Peak) -> Mask:
             profile, reach = Profile(top, i), min(100 * max(width, abs(point[i])), 0.99 * room)
             rungs = math.ceil(math.log(reach / width, 4)) + 1
             for rung, distance in enumerate(np.geomspace(0.99 * width, reach, rungs)):
-                value = point[i] + side * distance
+                there = point + side * distance * (np.arange(len(point)) == i)
                 # Level ground that ends only where the arithmetic fails is still level.
-                fails = top.surface(np.where(np.arange(len(point)) == i, value, point)) == -math.inf
-                if rung and fails and not (peak.active_bounds | top.jumps)[i]:
+                # A change point, though, may step onto ground that is truly impossible.
+                fails = rung and not peak.active_bounds[i] and top.surface(there) == -math.inf
+                if fails and (not top.jumps[i] or is_lost(top.surface.function, there)):
                     continue
-                if together(top, [profile.fall(value, halvings=0)])[0] > tolerance:
+                if together(top, [profile.fall(there[i], halvings=0)])[0] > tolerance:
                     break
             else:
                 level[i] = True

@@ -1,5 +1,8 @@
 """Functions whose own rounding, tolerance or steps would spoil a fit: right, or refused."""
 
+import math
+from math import log
+
 import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
@@ -34,6 +37,32 @@ def test_a_probability_that_rounds_to_1_is_named_and_the_advice_works(seed):
             lambda a, b: np.logaddexp(0, (1 - 2 * y) * (a + b * dose)).sum(), args=(end,)
         )
         assert fit.loglik + held.fun == pytest.approx(1.9207, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", [2, 3, 4])
+def test_the_math_module_cannot_hide_a_probability_that_rounds_to_1(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(0, 2, 25)
+    y = rng.random(25) < special.expit(2.5 * x)
+
+    def textbook(a, b):
+        ps = [1 / (1 + math.exp(-a - b * value)) for value in x]
+        return sum(k * math.log(p) + (1 - k) * log(1 - p) for k, p in zip(y, ps, strict=True))
+
+    with pytest.raises(FitError, match="0·log 0"):
+        maximize(textbook, start=[0, 1]).confint()
+    assert log is math.log and log.__module__ == math.exp.__module__ == "math"
+
+
+def test_the_math_module_still_marks_a_real_edge():
+    x, counts = np.arange(1.0, 9), [0, 2, 2, 3, 2, 5, 3, 4]
+
+    def by_hand(a, b):
+        return sum(k * math.log(mean) - mean for k, mean in zip(counts, a + b * x, strict=True))
+
+    fit = maximize(by_hand, start=[1, 0.5])
+    same = maximize(lambda a, b: stats.poisson.logpmf(counts, a + b * x).sum(), start=[1, 0.5])
+    assert fit.confint().to_numpy() == pytest.approx(same.confint().to_numpy(), abs=1e-3)
 
 
 def test_a_real_edge_that_gives_nan_still_ends_an_interval():
@@ -112,6 +141,33 @@ def test_a_solver_is_refused_if_its_smooth_error_moves_the_estimate(
     else:
         with pytest.raises(FitError, match="Tighten"):
             fit_curve(model, t, y, start=truth)
+
+
+def by_steps(t, a, b, rtol):
+    solver = integrate.RK45(lambda t, z: pendulum(t, z, a, b), 0, [1, 0], t[-1], rtol=rtol)
+    times, pieces = [0], []
+    while solver.status == "running":
+        solver.step()
+        times.append(solver.t)
+        pieces.append(solver.dense_output())
+    return integrate.OdeSolution(times, pieces)(t)[0]
+
+
+def by_ode(t, a, b, rtol):
+    solver = integrate.ode(lambda t, z: pendulum(t, z, a, b)).set_integrator("vode", rtol=rtol)
+    solver.set_initial_value([1, 0])
+    return np.array([solver.integrate(time)[0] for time in t])
+
+
+@pytest.mark.parametrize("model", [by_steps, by_ode])
+def test_scipys_other_solvers_are_judged_alike(model):
+    t = np.linspace(0.2, 10, 50)
+    exact = integrate.odeint(pendulum, [1, 0], [0, *t], (9.8, 0.2), tfirst=True)[1:, 0]
+    y = exact + noise(50, 0.01)
+    with pytest.raises(FitError, match="Tighten"):
+        fit_curve(lambda t, a, b: model(t, a, b, 1e-2), t, y, start=[9.8, 0.2])
+    fit = fit_curve(lambda t, a, b: model(t, a, b, 1e-8), t, y, start=[9.8, 0.2])
+    assert (np.abs(fit.estimate - [9.8, 0.2]) < 3 * np.diag(fit.covariance) ** 0.5).all()
 
 
 def test_a_precise_solver_fits_far_from_the_origin():

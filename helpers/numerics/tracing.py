@@ -1,0 +1,69 @@
+"""What the reader's function does during a call, where its values alone cannot tell."""
+
+import math
+import sys
+from collections.abc import Callable
+from types import FrameType
+
+import numpy as np
+
+from helpers.numerics.arrays import FloatArray
+
+Function = Callable[[FloatArray], float]
+# `math` raises one error for log 0 and for log −1, whereas numpy tells them apart.
+STAND_INS = (
+    (math.exp, np.exp),
+    (math.log, lambda x, base=math.e: np.log(np.float64(x)) / np.log(base)),
+)
+
+
+def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], None]) -> float:
+    """Call the function, and `see` each frame of the reader's code as it starts."""
+
+    def trace(frame: FrameType, *_: object) -> None:
+        if not frame.f_globals.get("__name__", "").startswith(("scipy.", "numpy.")):
+            see(frame)
+
+    tracer = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        return function(point)
+    finally:
+        sys.settrace(tracer)
+
+
+def names_used(function: Function, point: FloatArray) -> set[str]:
+    """The names in the code that a call runs, and the real names of the functions among them."""
+    names: set[str] = set()
+
+    def see(frame: FrameType) -> None:
+        used = [*map(frame.f_globals.get, frame.f_code.co_names), *frame.f_locals.values()]
+        aliased = (str(getattr(value, "__name__", "")) for value in used if callable(value))
+        names.update(frame.f_code.co_names, aliased)
+
+    _watch(function, point, see)
+    return names
+
+
+def is_lost(function: Function, point: FloatArray) -> bool:
+    """Whether a value is NaN by way of ∞, as 0·log 0 is. A negative number's log is a real edge."""
+    if not np.isnan(function(point)):
+        return False
+    spaces = {id(vars(math)): vars(math)}
+    _watch(function, point, lambda frame: spaces.update({id(frame.f_globals): frame.f_globals}))
+    swaps = [
+        (space, name, original, stand_in)
+        for space in spaces.values()
+        for name, value in space.items()
+        for original, stand_in in STAND_INS
+        if value is original
+    ]
+    infinities: list[object] = []
+    try:
+        for space, name, _, stand_in in swaps:
+            space[name] = stand_in
+        with np.errstate(divide="call", over="call", call=lambda *kind: infinities.append(kind)):
+            return function(point) != -math.inf and bool(infinities)
+    finally:
+        for space, name, original, _ in swaps:
+            space[name] = original
