@@ -10,9 +10,8 @@ from helpers.noise import Noise
 from helpers.numerics.ascent import NoMaximum
 from helpers.numerics.derivatives import in_small_steps
 from helpers.numerics.objective import Function
-from helpers.numerics.polish import Solution
+from helpers.numerics.polish import Solution, is_spoilt_by_solver
 from helpers.numerics.problem import Problem
-from helpers.numerics.solvers import SOLVER_ERROR
 from helpers.parameters import Parameters
 
 CUT = 1.92  # in log L: a fit that is this close to the best lies in every 95% interval
@@ -56,10 +55,7 @@ def require_sound(
     """Refuse anything but a minimum that determines every parameter, and say why."""
     local = solution.local
     sigma = 1.0 if noise.known else local.misfit / len(problem.y) ** 0.5
-    # On exact data the misfit is the solver's own error, so that is judged against the curve.
-    if problem.integrates and local.noise > max(
-        SOLVER_ERROR * sigma, 1e-7 * np.abs(problem.y * problem.weights).max()
-    ):
+    if problem.integrates and is_spoilt_by_solver(problem, solution, sigma):
         raise FitError(
             "The solver's own error is large enough to spoil this fit. Tighten `rtol` and `atol`, "
             "as in `rtol=1e-8, atol=1e-10`. For small quantities, `atol` must be smaller still."

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from helpers.numerics.arrays import FloatArray, Mask, norm
+from helpers.numerics.arrays import FloatArray, Mask, jitter, norm
 from helpers.numerics.ascent import simplex
 from helpers.numerics.derivatives import ENOUGH, Linearisation
 from helpers.numerics.problem import Problem
-from helpers.numerics.solvers import solver_error
+from helpers.numerics.solvers import SOLVER_ERROR, SOLVER_NOISE, solver_error
 
 # What a further step could still gain, in standard errors: to stop at, and to count as a minimum.
 FINISHED, CONVERGED = 5e-7, 1e-3
@@ -76,9 +76,7 @@ class Solution(NamedTuple):
 
 def polish(problem: Problem, params: FloatArray, iterations: int = 60) -> Solution:
     """Gauss–Newton with accurate derivatives, to the limit of the model's precision."""
-    noise = 0.0
-    if problem.integrates:
-        noise = norm(solver_error(lambda point: problem.weigh(point).residuals, params))
+    noise = solver_noise(problem, params) if problem.integrates else 0.0
     goal, damping, last_gain = ENOUGH, 0.0, np.inf
     local = Linearisation(problem, params, goal=goal, noise=noise)
     for remaining in reversed(range(iterations)):
@@ -108,6 +106,31 @@ def polish(problem: Problem, params: FloatArray, iterations: int = 60) -> Soluti
         damping, last_gain = damping / 10, gain
     solution = Solution(local, directions, converged)
     return solution if converged else settle_on_kink(problem, solution)
+
+
+def solver_noise(problem: Problem, params: FloatArray) -> float:
+    """How far a solver's weighted curve wobbles as the parameters change by a few percent.
+
+    Far from the origin that range holds real bends too, but no wobble exceeds the whole error.
+    """
+    line = 1 + 0.002 * np.outer(np.arange(-8, 9), np.cos(np.arange(len(params))))
+    wobble = jitter(problem.weigh(params).weights * problem.curves(problem.clip(params * line)))
+    return min(wobble, norm(_error(problem, params)))
+
+
+def is_spoilt_by_solver(problem: Problem, solution: Solution, sigma: float) -> bool:
+    """Whether a solver's curve wobbles too much, or its smooth error moves an estimate."""
+    local, root = solution.local, solution.directions.root()
+    error = _error(problem, local.params)
+    shifts = np.abs(root @ root.T @ (error @ local.jacobian)) / np.linalg.norm(root, axis=1)
+    # On exact data the misfit is the solver's own error, so that is judged against the curve.
+    return norm(error) > 1e-7 * np.abs(problem.y * problem.weights).max() and bool(
+        local.noise > SOLVER_NOISE * sigma or (shifts > SOLVER_ERROR * sigma).any()
+    )
+
+
+def _error(problem: Problem, params: FloatArray) -> FloatArray:
+    return solver_error(lambda point: problem.weigh(point).residuals, params)
 
 
 def free_directions(problem: Problem, local: Linearisation) -> Directions:

@@ -68,7 +68,11 @@ class Problem:
         shape = (*points.shape[:-1], x.shape[-1])
         x = x if shared else np.broadcast_to(x, shape).reshape(len(rows), -1)
         if self.broadcasts:
-            return np.asarray(self.model(x, *rows.T[:, :, None])).reshape(shape)
+            try:
+                return np.asarray(self.model(x, *rows.T[:, :, None])).reshape(shape)
+            except (ArithmeticError, ValueError) as error:
+                if not is_domain_error(error):  # or else one impossible row has spoilt them all
+                    raise
         return np.array(list(map(self.curve, rows, repeat(x) if shared else x))).reshape(shape)
 
     def weigh(self, points: FloatArray, near: Weighted | None = None) -> Weighted:

@@ -18,6 +18,7 @@ from helpers.numerics.problem import Problem
 BUDGET = 30_000  # calls inside scipy.integrate: about 1,500 steps of `solve_ivp`
 DRAWS, DESCENTS = 12, 6  # starts screened for each unknown parameter, and the most descents
 SOLVER_ERROR = 0.075  # in standard errors: the furthest that a solver's error may move an estimate
+SOLVER_NOISE = 0.02  # and the most that its curve may wobble
 SOLVERS = ("odeint", "quad", "solve_bvp", "__init__")  # `solve_ivp` and `ode` construct a method
 LEAST_TOLERANCES = {"rtol": 1e-12, "epsrel": 1e-12, "tol": 1e-12, "atol": 0.0, "epsabs": 0.0}
 ODEINT_TOLERANCE = 1.5e-8  # what its default of None stands for
