@@ -17,7 +17,7 @@ from helpers.parameters import Parameters
 CUT = 1.92  # in log L: a fit that is this close to the best lies in every 95% interval
 ROUNDING = (
     "A probability that rounds to 0 or 1 makes 0·log 0, which is NaN: write such terms with "
-    "`stats.bernoulli.logpmf(y, p)` or `special.xlogy(y, p)`."
+    "a `logpmf`, as in `stats.bernoulli.logpmf(y, p)`."
 )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import maximum_filter
 
 from helpers.functions import Pointwise, all_given
 from helpers.inputs import column
@@ -115,6 +116,7 @@ def likelihood_grid(loglik: Callable[..., Any], /, **axes: Any) -> Grid:
             ]
             heights = np.fromiter(map(function, itertools.product(*lists)), float, size)
             function.raise_if_always_failed()
+            _fill_limits(function, lists, heights.reshape(shape))
             heights[~np.isfinite(heights)] = -np.inf
     if heights.max() == -np.inf:
         raise FitError(
@@ -123,6 +125,20 @@ def likelihood_grid(loglik: Callable[..., Any], /, **axes: Any) -> Grid:
         )
     kept = {name: axis for name, axis in values.items() if np.iterable(axes[name])} or values
     return Grid(kept, heights.reshape([len(axis) for axis in kept.values()]))
+
+
+def _fill_limits(function: Pointwise, axes: list[Any], heights: FloatArray) -> None:
+    """Where log L is NaN, as 0·log 0 is at p = 0, put its limit from the best point's side."""
+    possible = np.isfinite(heights)
+    best = np.unravel_index(np.where(possible, heights, -np.inf).argmax(), heights.shape)
+    for index in np.argwhere(np.isnan(heights) & maximum_filter(possible, 3)):
+        pairs = [(axis[i], axis[j]) for axis, i, j in zip(axes, index, best, strict=True)]
+        near, nearer = (
+            function([a if isinstance(a, int) else a + share * (b - a) for a, b in pairs])
+            for share in (1e-11, 1e-13)
+        )
+        if abs(near - nearer) < 1e-6:
+            heights[tuple(index)] = nearer
 
 
 def _in_slabs(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, Mask
+from helpers.numerics.arrays import FloatArray, Mask, jump
 
 WIDE_STEP = 1.5  # in standard errors: long enough to see past corners
 
@@ -115,6 +115,20 @@ def fit_quadratic(
 def first_widths(point: FloatArray) -> FloatArray:
     """A guess at each standard error, for want of a better one."""
     return np.where(point == 0, 1.0, np.abs(point)) / 10
+
+
+def stairs(surface: Surface, point: FloatArray, widths: FloatArray) -> Mask:
+    """Along which axes log L is exactly level, until it jumps. A width of 0 skips an axis."""
+
+    def is_a_stair(step: FloatArray) -> bool:
+        def height(share: float) -> float:
+            return surface(surface.clip(point + share * step))
+
+        is_level = surface(point) in (surface(point - 1e-4 * step), surface(point + 1e-4 * step))
+        shares = np.outer(4.0 ** np.arange(10), [-1, 1]).ravel()
+        return is_level and any(jump(height, 0, share, 0.01) for share in shares)
+
+    return np.array([step.any() and is_a_stair(step) for step in np.diag(widths)], bool)
 
 
 def refine_basis(

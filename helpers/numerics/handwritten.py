@@ -19,6 +19,7 @@ class Handwritten(Function):
         new = distances = super().ladder(index, side)
         if not self.jumps[index]:
             return distances
+        new = np.r_[new, new[-1] * 1.5 ** np.arange(1, 20)]  # the nearest steps may be very narrow
         # A rate or a probability that is held at 0 would make all the steps on one side impossible.
         origin = self.point.copy()
         for step in np.diag(self.widths)[self.active_bounds]:

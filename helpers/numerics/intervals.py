@@ -155,7 +155,7 @@ def derived_interval(tied: Derived, cut: float) -> list[float]:
         starts = tied.extended(np.r_[points[:, :-1], outline])
         for row, side in enumerate((-1, 1)):
             furthest = np.nanargmax(side * starts[:, -1])
-            if furthest != row or abs(values[row]) < np.inf:
+            if furthest != row or abs(values[row]) < np.inf or falls[row] > 0.99 * cut:
                 values[row] = _onwards(tied, starts[furthest], side, cut)
     return [min(values), max(values)]
 
@@ -218,6 +218,9 @@ def find_branches(objective: Objective, cut: float) -> FloatArray:
         raise BetterMaximum(np.r_[tops, cells][all_heights.argmax()])
     distances = np.sqrt(sum_of_squares((tops - objective.point) / objective.widths))
     twins = np.abs(top_heights[:, None] - top_heights) < 1e-4
+    if objective.jumps.any():  # steps through discrete data often tie, but with other levels
+        levels = np.abs(tops / objective.widths)[:, ~objective.jumps]
+        twins &= (np.abs(levels[:, None] - levels) < 0.05).all(axis=2)
     genuine = distances < np.where(twins, distances, np.inf).min(axis=1) + 1
     # A scan that has come to a twin of the maximum would only repeat itself from there on.
     for row in np.flatnonzero(twins[0] & ~genuine):
@@ -238,7 +241,9 @@ def scan(objective: Objective) -> tuple[FloatArray, FloatArray, Mask, Any]:
     for i, side in ((i, side) for i in range(size) for side in (-1, 1)):
         room = side * ((objective.high if side > 0 else objective.low)[i] - objective.point[i])
         ladder = objective.ladder(i, side)
-        ladders[i, side] = side * ladder[ladder < room]
+        # The bound of a change point is often an observation, and then a step of its own.
+        at_bound = [room] if objective.jumps[i] and 0 < room < np.inf else []
+        ladders[i, side] = side * np.r_[ladder[ladder < room], at_bound]
     found = {key: (np.empty((0, size)), np.array([objective.value])) for key in ladders}
     while ladders := {key: moves for key, moves in ladders.items() if len(moves)}:
         held = np.array([i for (i, _), moves in ladders.items() for _ in moves[:block]])

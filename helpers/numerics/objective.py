@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, Mask, jump, norm, roughness
+from helpers.numerics.arrays import FloatArray, Mask, norm, roughness
 from helpers.numerics.ascent import NoMaximum, climb, newton, possible_start
-from helpers.numerics.curvature import Surface, measure_peak
+from helpers.numerics.curvature import Surface, measure_peak, stairs
 from helpers.numerics.descent import UNDAMPED, Effort, descend
 from helpers.numerics.polish import Solution, polish
 from helpers.numerics.problem import Problem
@@ -121,9 +121,8 @@ class Function(Objective):
         """`point` is the maximum. `widths` stand in for the standard errors on a bound."""
         self.surface, self.low, self.high = surface, surface.low, surface.high
         self.point, axes, self.smooth = measure_peak(surface, point, ~active_bounds)
-        self.active_bounds, self.jumps = active_bounds, np.zeros_like(active_bounds)
-        for i in () if self.smooth else np.flatnonzero(~active_bounds):
-            self.jumps[i] = self._is_a_stair(np.diag(widths)[i])
+        self.jumps = stairs(surface, point, widths * (active_bounds | (not self.smooth)))
+        self.active_bounds = active_bounds & ~self.jumps
         if self.jumps.any():
             self.point, axes, self.smooth = measure_peak(
                 surface, point, ~active_bounds & ~self.jumps
@@ -138,16 +137,6 @@ class Function(Objective):
         """Whether impossible values, other than those past a bound, lie next to the maximum."""
         beside = self.clip(self.point + np.r_[self.axes.T, -self.axes.T] / 1000)
         return -np.inf in map(self.surface, beside)
-
-    def _is_a_stair(self, step: FloatArray) -> bool:
-        """Whether log L is exactly level along a step, until it jumps."""
-
-        def height(share: float) -> float:
-            return self.surface(self.clip(self.point + share * step))
-
-        is_level = height(0) in (height(-1e-4), height(1e-4))
-        shares = np.outer(4.0 ** np.arange(8), [-1, 1]).ravel()
-        return is_level and any(jump(height, 0, share, 0.01) for share in shares)
 
     def loglik(self, points: FloatArray) -> FloatArray:
         return np.apply_along_axis(self.surface, -1, points)
@@ -172,7 +161,7 @@ class Function(Objective):
         try:
             if self.smooth and not may_jam:
                 point, value, converged = newton(self.surface, point, value, basis, 15, last)
-                if converged or not exact:
+                if converged or not (exact or self.jumps.any()):  # a new step may be far from here
                     return point, value
             return climb(self.surface, point, free)[:2]
         except NoMaximum as failure:  # as at a jump, or on the way to a limit

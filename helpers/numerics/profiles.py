@@ -66,20 +66,21 @@ class Profile:
         self.objective, self.index = objective, index
         origin = objective.point if origin is None else origin
         self.origin = float(origin[index])
-        self.path = [(0.0, origin, objective.ridges[index])]  # distance, point and direction
+        # The distance, the point, and its trend: as a straight line, and as an exponential.
+        self.path = [(0.0, origin, objective.ridges[index], objective.ridges[index])]
 
-    def behind(self, value: float) -> tuple[FloatArray, FloatArray]:
+    def behind(self, value: float) -> tuple[FloatArray, FloatArray, FloatArray]:
         """The nearest point short of `value`. One beyond it may have slipped onto another ridge."""
         distance = abs(value - self.origin)
         return max((p for p in self.path if p[0] <= distance), key=lambda p: p[0])[1:]
 
     def fall(self, value: float, halvings: int = HALVINGS) -> Walk[float]:
         """How far the profile at `value` lies below the maximum."""
-        (last, trend), i = self.behind(value), self.index
+        (last, trend, growth), i = self.behind(value), self.index
         move = value - float(last[i])
         # An amplitude often has to change by a factor to make up for a shift or a rate.
         size = np.where(last == 0, np.inf, last)
-        guesses = [last + move * trend, last * np.exp(move * trend / size), last.copy()]
+        guesses = [last + move * trend, last * np.exp(move * growth / size), last.copy()]
         for guess in guesses:
             guess[i] = value
         point, height, guessed = yield i, guesses
@@ -93,7 +94,9 @@ class Profile:
         if move and fall < math.inf:
             ratio = point / size
             change = np.where(ratio > 0, point * np.log(ratio), point - last)
-            self.path.append((abs(value - self.origin), point, change / move))
+            self.path.append(
+                (abs(value - self.origin), point, (point - last) / move, change / move)
+            )
         return math.inf if math.isnan(fall) else fall
 
     def falls(self, values: Sequence[float]) -> Walk[list[float]]:
@@ -131,7 +134,7 @@ class Profile:
             guess = distance - miss / slope if 0 < slope < math.inf else math.inf
             # A secant's error is about the product of its two misses.
             if abs(miss * last_miss) < 2e-7 and abs(guess - distance) < 1e-3 * distance:
-                (point, trend), move = self.behind(value), side * (min(guess, room) - distance)
+                (point, trend, _), move = self.behind(value), side * (min(guess, room) - distance)
                 return End(value + move, objective.clip(point + move * trend))
             last, last_miss = distance, miss
             if outside == math.inf:

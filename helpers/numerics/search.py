@@ -137,6 +137,16 @@ def too_rapid(problem: Problem, trials: FloatArray, gaps: FloatArray) -> Mask:
     return np.asarray(travelled > 2.5 * np.nansum(np.abs(curves[-1] - curves[0]), axis=1))
 
 
+def too_steep(problem: Problem, trials: FloatArray) -> Mask:
+    """With errors in x, which curves owe their χ² to slopes that widen every point's variance.
+
+    A wave that is fast enough passes beside any points at all. Adding Σ log variance shows it up.
+    """
+    at = problem.weigh(trials)
+    costs = np.fmin(at.deviance - 2 * np.log(at.weights).sum(axis=1), np.inf)
+    return np.asarray(costs > costs.min() + CLOSE)
+
+
 def varied(
     leaders: FloatArray, fresh: FloatArray, unknown: list[int], rng: np.random.Generator
 ) -> FloatArray:

@@ -103,8 +103,11 @@ def gentle_search(problem: Problem, start: FloatArray, rng: np.random.Generator)
     def model(origin: FloatArray, x: FloatArray, *logs: float) -> FloatArray:
         return problem.curve(from_logs(origin, logs))
 
-    ends, scores, ones = [], np.empty(0), np.ones(len(start))
-    for draw in draws[distinct(problem.deviances(draws))[:DESCENTS]]:
+    ends: list[FloatArray] = []
+    scores, ones = np.empty(0), np.ones(len(start))
+    draws = draws[distinct(problem.deviances(draws))]
+    while len(draws) and len(ends) < DESCENTS:
+        draw, draws = draws[0], draws[1:]
         in_logs = replace(
             problem, model=partial(model, draw), low=-np.inf * ones, high=np.inf * ones
         )
@@ -114,6 +117,11 @@ def gentle_search(problem: Problem, start: FloatArray, rng: np.random.Generator)
         )[0]
         ends.append(from_logs(draw, logs))
         scores = np.r_[scores, problem.weigh(ends[-1]).deviance]
-        if np.sum(scores < 1.01 * scores.min()) > 1:
+        # A parameter that has run off to where it has no effect is next tried on its other side.
+        doubled = problem.deviances(problem.clip(ends[-1] * (1 + np.diag(ones))))
+        if (idle := np.isnan(start) & np.isclose(doubled, scores[-1], 1e-3, 0)).any():
+            back = np.log(draws / draw) * np.sign(1 - logs)
+            draws = draws[(back[:, idle] > 2).any(axis=1)]
+        elif np.sum(scores < 1.01 * scores.min()) > 1:
             break
     return ends[scores.argmin()]

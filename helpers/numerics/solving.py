@@ -21,7 +21,15 @@ from helpers.numerics.objective import Curve
 from helpers.numerics.polish import Solution, polish
 from helpers.numerics.problem import Problem
 from helpers.numerics.projection import Projection
-from helpers.numerics.search import LONG, RIVALS, STRONG_PATTERN, Search, closeness, pattern
+from helpers.numerics.search import (
+    LONG,
+    RIVALS,
+    STRONG_PATTERN,
+    Search,
+    closeness,
+    pattern,
+    too_steep,
+)
 from helpers.numerics.solvers import gentle_search
 from helpers.numerics.starts import probe_sets
 from helpers.numerics.symmetries import labelled_like, plainest, term_orders, with_signs_of
@@ -184,9 +192,13 @@ def from_search(
     rough = thinned(smooth, SEARCH_POINTS, rng) if large else stand_in
     search = Search(projection.on(rough), stand_in, start, rng)
     leaders = projection.on(smooth).descend(search.leaders(), 45)[0]
+    if problem.has_errors_in_x:  # its minima lie too close together to be told apart afterwards
+        leaders = np.array([plainest(projection, leader, start) for leader in leaders])
     if problem is not stand_in:
         leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
     scores = search.scored(projection.problem, leaders, problem.deviances(leaders))
+    if problem.has_errors_in_x:
+        scores[too_steep(problem, leaders)] = np.inf
 
     best, *others = finish(problem, leaders, scores)
     # Twins are told by a tie on the stand-in, whose minimum lies a little way off.

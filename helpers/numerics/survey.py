@@ -1,13 +1,14 @@
 """Make sure that where a climb ends is a maximum."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, jitter
 from helpers.numerics.ascent import CLIFF, NoMaximum, Peak, climb, negligible, possible_start
-from helpers.numerics.curvature import Surface
+from helpers.numerics.curvature import Surface, first_widths, stairs
 from helpers.numerics.handwritten import Handwritten
 from helpers.numerics.intervals import find_branches
 from helpers.numerics.mistakes import refuse_mistakes, refuse_teeth
@@ -27,12 +28,17 @@ def find_maximum(
     Gives the objective and the estimate. They differ if log L cannot be computed on a bound itself.
     """
     point, everything = start, np.ones(len(start), dtype=bool)
+    # Until the levels on its two sides are right, a change point is best off beyond the data.
+    if (held := stairs(surface, start, short := first_widths(start) / 1000)).any():
+        with suppress(NoMaximum):
+            point = climb(surface, start, ~held).point
     for _ in range(10):
         try:
             peak = climb(surface, point, everything)
         except NoMaximum as failure:
             refuse_teeth(surface, failure.point)
             raise
+        peak = peak._replace(widths=np.where(held, short, peak.widths))  # a walk finds no width
         if peak.surface.floor > surface.floor:
             # A penalty for each impossible observation makes terraces, and this may be a low one.
             above = replace(surface, floor=peak.value + CLIFF)
@@ -64,7 +70,8 @@ def find_maximum(
 
 def _refuse_noise(top: Function, peak: Peak) -> None:
     """Rounding shows within a tiny range, and a solver's error in the slope of log L."""
-    step = 1e-4 * peak.widths * np.cos(np.arange(len(peak.point))) * ~peak.active_bounds
+    moving = ~(peak.active_bounds | top.jumps)
+    step = 1e-4 * peak.widths * np.cos(np.arange(len(peak.point))) * moving
     values = top.loglik(peak.point + np.outer(range(3, 24), step))  # enough to outvote one jump
     # Parameters far from 0 are themselves rounded, which no function can help.
     rounding = 1e-12 * abs(peak.value) + 1e-15 * np.abs(peak.point / peak.widths).max()

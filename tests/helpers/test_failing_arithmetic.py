@@ -5,9 +5,9 @@ from math import log
 
 import numpy as np
 import pytest
-from scipy import integrate, optimize, special, stats
+from scipy import integrate, interpolate, optimize, special, stats
 
-from helpers import FitError, fit_curve, maximize
+from helpers import FitError, fit_curve, likelihood_grid, maximize
 
 
 def noise(size, sd, seed=0):
@@ -227,3 +227,56 @@ def test_a_true_staircase_is_fitted():
     y = 2 * np.floor(year - 2000.4) + noise(120, 0.2)
     fit = fit_curve(lambda x, h, at: h * np.floor(x - at), year, y, start=[2, 2000.3])
     assert fit.confint().loc["at"].tolist() == pytest.approx([2000.35, 2000.45])
+
+
+@pytest.mark.parametrize("seed", [0, 10, 11])
+def test_a_default_solver_that_is_good_enough_gives_the_closed_forms_fit(seed):
+    def solved(t, first, r, top):
+        return integrate.solve_ivp(
+            lambda _, n: r * n * (1 - n / top), (0, 24), [first], t_eval=t
+        ).y[0]
+
+    def exact(t, first, r, top):
+        return top / (1 + (top / first - 1) * np.exp(-r * t))
+
+    t, truth = np.arange(25.0), np.array([0.05, 0.5, 1.2])
+    y = exact(t, *truth) + noise(25, 0.03, seed)
+    expected, covariance = optimize.curve_fit(exact, t, y, truth)
+    fit, errors = fit_curve(solved, t, y, start=1.05 * truth), np.diag(covariance) ** 0.5
+    assert np.abs((fit.estimate - expected) / errors).max() < 0.05
+    assert fit.stderr.to_numpy() == pytest.approx(errors, rel=0.06)
+
+
+def test_a_solvers_search_leaves_a_plateau():
+    def substrate(t, v, k):
+        return integrate.solve_ivp(lambda _, s: -v * s / (k + s), (0, 60), [100], t_eval=t).y[0]
+
+    t = np.linspace(0, 60, 31)
+    y = substrate(t, 4, 30) + noise(31, 1)
+    expected = optimize.curve_fit(substrate, t, y, [4, 30])[0]
+    assert fit_curve(substrate, t, y).estimate == pytest.approx(expected, rel=2e-3)
+
+
+def test_a_shift_beyond_a_table_is_only_impossible():
+    grid, x = np.linspace(-10, 10, 201), np.linspace(-5, 6, 56)
+    template = interpolate.interp1d(grid, np.exp(-(grid**2) / 2))
+
+    def model(x, size, shift):
+        return size * template(x - shift)
+
+    y = model(x, 10, 0.73) + noise(56, 0.2)
+    expected = optimize.curve_fit(model, x, y, [10, 0.73])[0]
+    assert fit_curve(model, x, y).estimate == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("log", [np.log, math.log])
+@pytest.mark.parametrize("k", [0, 10])
+def test_a_grid_keeps_a_maximum_at_0_log_0(k, log):
+    p = np.linspace(0, 1, 21)
+    grid = likelihood_grid(lambda p: k * log(p) + (10 - k) * log(1 - p), p=p)
+    assert grid.loglik == pytest.approx(stats.binom.logpmf(k, 10, p), abs=1e-9)
+
+
+def test_a_grid_takes_no_limit_where_log_l_plunges():
+    grid = likelihood_grid(lambda sd: -5 * np.log(sd) - 3 / sd**2, sd=[-0.5, 0.0, 0.5, 1.0])
+    assert np.isinf(grid.loglik).tolist() == [True, True, False, False]

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import optimize, special, stats
 
-from helpers import fit_distribution, maximize
+from helpers import fit_curve, fit_distribution, maximize
 
 CUT = stats.chi2.ppf(0.95, 1) / 2
 
@@ -73,3 +73,30 @@ def test_a_tiny_probability_has_an_upper_end_many_decades_higher(seed, n, age):
     expected = survival(k, scale)[loglik > loglik.max() - cut].max()
     lower, upper = fit_distribution("weibull", lives).derived(p=survival).confint().loc["p"]
     assert (lower, upper) == pytest.approx((0, expected), rel=0.02)
+
+
+def test_a_straight_ridge_is_followed_to_infinity():
+    def decays(t, fast, short, slow, long, background):
+        return fast * np.exp(-t / short) + slow * np.exp(-t / long) + background
+
+    def limit(t, fast, short, level, slope):
+        return fast * np.exp(-t / short) + level - slope * t
+
+    t, truth = np.arange(5, 600, 10.0), [400, 35, 90, 205, 5]
+    y = np.random.default_rng(5).poisson(decays(t, *truth))
+    fit = fit_curve(decays, t, y, noise="poisson", start=truth)
+    assert fit_curve(limit, t, y, noise="poisson").loglik > fit.loglik - CUT
+    assert fit.confint().loc["slow", "upper"] == np.inf == -fit.confint().loc["background", "lower"]
+
+
+@pytest.mark.parametrize("seed", [1, 4, 7, 8, 16])
+def test_with_errors_in_x_no_fast_wave_wins_by_passing_beside_every_point(seed):
+    def wave(x, size, period, phase, level):
+        return size * np.cos(2 * np.pi * x / period + phase) + level
+
+    rng, x, truth = np.random.default_rng(seed), np.linspace(0, 30, 20), [3, 11, 0.5, 7]
+    x, y = rng.normal(x, 0.4), rng.normal(wave(x, *truth), 0.3)
+    expected = optimize.least_squares(
+        lambda q: np.r_[(wave(q[4:], *q[:4]) - y) / 0.3, (q[4:] - x) / 0.4], np.r_[truth, x]
+    ).x[:4]
+    assert fit_curve(wave, x, y, xerr=0.4, yerr=0.3).estimate == pytest.approx(expected, rel=1e-3)

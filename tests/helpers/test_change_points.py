@@ -1,0 +1,60 @@
+"""A change of level in a series, by `maximize`, against trying every step."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from helpers import maximize
+
+CUT = stats.chi2.ppf(0.95, 1) / 2
+KINDS = {  # the length, the two levels, their start and their upper bound
+    "counts": (40, (3, 1.3), (2, 1), None),
+    "rare counts": (50, (1.5, 0.15), (2, 1), None),
+    "yes or no": (60, (0.7, 0.25), (0.5, 0.5), 1),
+}
+
+
+def series(kind, seed):
+    """Data, and their log L for given means as a student would write it."""
+    n, levels, _, high = KINDS[kind]
+    rng = np.random.default_rng(seed)
+    means = np.where(np.arange(n) < rng.uniform(0.25, 0.75) * n, *levels)
+    if high:
+        y = 1.0 * (rng.random(n) < means)
+        return y, lambda p: np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+    y = rng.poisson(means)
+    return y, lambda mean: np.sum(y * np.log(mean) - mean)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed", "first", "gap", "is_bounded"),
+    [
+        *[("counts", seed, 1950, 1, seed % 2) for seed in range(200, 212)],
+        ("counts", 212, 1.7e9, 86400, False),
+        *[("rare counts", seed, 1950, 1, True) for seed in (201, 205, 229)],
+        ("rare counts", 330, 1950, 1, False),
+        *[("yes or no", seed, 1, 1, True) for seed in (201, 204, 213, 214, 225)],
+    ],
+)
+def test_the_best_step_and_all_within_the_cut_are_found(kind, seed, first, gap, is_bounded):
+    n, _, (a, b), high = KINDS[kind]
+    t, (y, of_means) = first + gap * np.arange(n), series(kind, seed)
+
+    def loglik(at, a, b):
+        return of_means(np.where(t < at, a, b))
+
+    def best(at):
+        sides = [y[side].mean() if side.any() else 0.5 for side in (t < at, t >= at)]
+        return loglik(at, *np.clip(sides, 1e-12, high and high - 1e-12))
+
+    profile = np.array([*map(best, t)])
+    within = t[profile > profile.max() - CUT]
+    expected = [within[0] - gap, within[-1]]
+    bounds = {"a": (0, high), "b": (0, high)}
+    if is_bounded:
+        bounds["at"], expected = (t[1], t[-1]), np.maximum(expected, t[1])
+    if within[0] == t[0]:  # no change at all fits too
+        expected = bounds.get("at", (-np.inf, np.inf))
+    fit = maximize(loglik, start=[t[n // 2], a, b], bounds=bounds)
+    assert fit.loglik == pytest.approx(profile.max(), abs=1e-5)
+    assert fit.confint().loc["at"].tolist() == pytest.approx(expected, rel=0, abs=1e-3 * gap)
