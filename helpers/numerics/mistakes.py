@@ -11,9 +11,10 @@ import numpy as np
 from helpers.numerics.arrays import FloatArray, jump
 from helpers.numerics.ascent import NoMaximum, Peak, climb
 from helpers.numerics.curvature import Surface, first_widths
-from helpers.numerics.tracing import names_used
+from helpers.numerics.tracing import names_used, with_stand_ins
 
 LOGARITHM = re.compile(r"ln|nnlf|x?log(?!istic|it|_?lik).*|.*(gamma|beta)ln|lgamma|slogdet")
+BASES = {"log10": 10, "log2": 2}
 FADED = 0.01  # a share of the peak's height that is next to 0
 
 
@@ -124,8 +125,17 @@ def _descent(surface: Surface, point: FloatArray, i: int, width: float) -> Desce
 
 
 def takes_a_log(function: Callable[[FloatArray], float], point: FloatArray) -> bool:
-    """Whether the code that a call runs names a logarithm. scipy's `pdf` undoes its own."""
-    return any(map(LOGARITHM.fullmatch, names_used(function, point)))
+    """Whether the code that a call runs names a logarithm. scipy's `pdf` undoes its own.
+
+    One to another base is refused if it scales the whole function, and not just a predictor.
+    """
+    logs = set(filter(LOGARITHM.fullmatch, names_used(function, point)))
+    for name in logs & BASES.keys() if "log" not in logs else ():
+        natural = [(getattr(module, name), module.log) for module in (np, math)]
+        scaled = math.log(BASES[name]) * function(point)
+        if scaled and math.isclose(with_stand_ins(function, point, natural), scaled):
+            raise NoMaximum(point, "other base")
+    return bool(logs)
 
 
 def _valley(surface: Surface, start: FloatArray) -> FloatArray | None:

@@ -2,8 +2,9 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FrameType
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from helpers.numerics.arrays import FloatArray
 
 Function = Callable[[FloatArray], float]
 # `math` raises one error for log 0 and for log −1, whereas numpy tells them apart.
-STAND_INS = (
+NUMPY_FOR_MATH = (
     (math.exp, np.exp),
     (math.log, lambda x, base=math.e: np.log(np.float64(x)) / np.log(base)),
 )
 
 
-def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], None]) -> float:
+def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], None]) -> None:
     """Call the function, and `see` each frame of the reader's code as it starts."""
 
     def trace(frame: FrameType, *_: object) -> None:
@@ -27,7 +28,7 @@ def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], Non
     tracer = sys.gettrace()
     sys.settrace(trace)
     try:
-        return function(point)
+        function(point)
     finally:
         sys.settrace(tracer)
 
@@ -45,25 +46,32 @@ def names_used(function: Function, point: FloatArray) -> set[str]:
     return names
 
 
+def with_stand_ins(
+    function: Function, point: FloatArray, stand_ins: Iterable[tuple[Any, Any]]
+) -> float:
+    """The value if, for this one call, each function of math or numpy is replaced by its pair."""
+    spaces = {id(vars(module)): vars(module) for module in (math, np)}
+    _watch(function, point, lambda frame: spaces.update({id(frame.f_globals): frame.f_globals}))
+    swaps = [
+        (space, name, original, stand_in)
+        for original, stand_in in stand_ins
+        for space in spaces.values()
+        for name, value in space.items()
+        if value is original
+    ]
+    try:
+        for space, name, _, stand_in in swaps:
+            space[name] = stand_in
+        return function(point)
+    finally:
+        for space, name, original, _ in swaps:
+            space[name] = original
+
+
 def is_lost(function: Function, point: FloatArray) -> bool:
     """Whether a value is NaN by way of ∞, as 0·log 0 is. A negative number's log is a real edge."""
     if not np.isnan(function(point)):
         return False
-    spaces = {id(vars(math)): vars(math)}
-    _watch(function, point, lambda frame: spaces.update({id(frame.f_globals): frame.f_globals}))
-    swaps = [
-        (space, name, original, stand_in)
-        for space in spaces.values()
-        for name, value in space.items()
-        for original, stand_in in STAND_INS
-        if value is original
-    ]
     infinities: list[object] = []
-    try:
-        for space, name, _, stand_in in swaps:
-            space[name] = stand_in
-        with np.errstate(divide="call", over="call", call=lambda *kind: infinities.append(kind)):
-            return function(point) != -math.inf and bool(infinities)
-    finally:
-        for space, name, original, _ in swaps:
-            space[name] = original
+    with np.errstate(divide="call", over="call", call=lambda *kind: infinities.append(kind)):
+        return with_stand_ins(function, point, NUMPY_FOR_MATH) != -math.inf and bool(infinities)

@@ -1,5 +1,7 @@
 """`maximize` at the edges of what is possible, and on L given for log L."""
 
+import math
+
 import numpy as np
 import pytest
 from numpy import log as natural
@@ -104,3 +106,26 @@ def test_a_change_of_rate_among_event_times_is_refused_as_a_sawtooth(rates, seed
 
     with pytest.raises(FitError, match="jumps as at changes and slopes in between"):
         maximize(loglik, start=[45, *rates], bounds={"at": (5, 105)})
+
+
+@pytest.mark.parametrize(
+    "loglik",
+    [
+        lambda p: np.log10(stats.binom.pmf(3, 10, p)),
+        lambda p: 3 * math.log10(p) + 7 * math.log10(1 - p),
+        lambda p: np.log2(stats.bernoulli.pmf([0, 1, 0], p)).sum(),
+    ],
+)
+def test_a_logarithm_to_another_base_is_refused(loglik):
+    with pytest.raises(FitError, match="natural logarithm"):
+        maximize(loglik, start=[0.5], bounds={"p": (0, 1)})
+    assert np.log10(100) == math.log10(100) == 2
+
+
+def test_data_may_be_on_a_scale_of_log10():
+    y = np.array([12.0, 30, 8, 55])
+    for loglik in (
+        lambda m: -np.sum((np.log10(y) - np.log10(m)) ** 2) / 2,
+        lambda m: np.log(10) * np.log10(stats.norm.pdf(np.log10(y / m))).sum(),
+    ):
+        assert maximize(loglik, start=[10]).estimate == pytest.approx([stats.gmean(y)], rel=1e-5)
