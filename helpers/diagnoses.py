@@ -156,7 +156,7 @@ def no_maximum(failure: NoMaximum, parameters: Parameters) -> FitError:
                 "log L. Add up `logpdf` or `logpmf`, or take the log of each factor. If it is "
                 "log L plus a constant, subtract enough to make it negative."
             )
-        case "other base":
+        case "base":
             return FitError(
                 "The function takes logs to base 10 or 2, but standard errors and intervals need "
                 "the natural logarithm. Use `np.log`."

@@ -92,7 +92,7 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
             is_logged = takes_a_log(Pointwise(loglik, parameters.arguments), point)
             top, estimate = find_maximum(surface, point, is_logged)
         except NoMaximum as failure:
-            if failure.reason != "other base" and is_a_hump(surface, point):
+            if failure.reason != "base" and is_a_hump(surface, point):
                 failure.reason = "not logged"
             raise no_maximum(failure, parameters) from None
         value, fingerprint = max(top.value, surface(estimate)), _around(top)

@@ -117,6 +117,18 @@ def first_widths(point: FloatArray) -> FloatArray:
     return np.where(point == 0, 1.0, np.abs(point)) / 10
 
 
+def uneven(surface: Surface, point: FloatArray, widths: FloatArray) -> FloatArray:
+    """A point nearby at which jumps show: no two levels are equal, and none is 0 on a bound.
+
+    Each parameter moves by its own share of its width, unless that makes no difference.
+    """
+    for step in np.diag(widths / np.sqrt(2 + np.arange(len(point)))):
+        moved = max(point + step, point - step, key=surface)
+        is_level = surface(point) in (surface(point - step / 1e6), surface(point + step / 1e6))
+        point = point if is_level or surface(moved) == -math.inf else moved
+    return point
+
+
 def stairs(surface: Surface, point: FloatArray, widths: FloatArray) -> Mask:
     """Along which axes log L is exactly level, until it jumps. A width of 0 skips an axis."""
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.ascent import CLIFF, NoMaximum
+from helpers.numerics.curvature import uneven
 from helpers.numerics.objective import Function
 from helpers.numerics.tracing import is_lost
 
@@ -20,10 +21,7 @@ class Handwritten(Function):
         if not self.jumps[index]:
             return distances
         new = np.r_[new, new[-1] * 1.5 ** np.arange(1, 20)]  # the nearest steps may be very narrow
-        # A rate or a probability that is held at 0 would make all the steps on one side impossible.
-        origin = self.point.copy()
-        for step in np.diag(self.widths)[self.active_bounds]:
-            origin = max(origin + step, origin - step, key=self.surface)
+        origin = uneven(self.surface, self.point, self.widths * ~self.jumps)
         axis, seen = side * np.eye(len(self.point))[index], {0.0: self.surface(origin)}
         for _ in range(HALVINGS):
             seen |= {distance: self.surface(origin + distance * axis) for distance in new}

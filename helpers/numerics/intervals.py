@@ -94,9 +94,9 @@ def _furthest(
 ) -> End:
     """The end, moved on for as long as a refit from one of the `starts` stays within the cut."""
     if not objective.quick:
-        starts = starts[np.argsort(-side * starts[:, i])[:BLOCK]]
+        starts = starts[np.argsort(-side * starts[:, i])[: BLOCK * (1 + 2 * objective.jumps.any())]]
     for _ in range(10 if len(starts) else 0):
-        if end.value in (objective.low[i], objective.high[i]):
+        if end.value == (objective.high if side > 0 else objective.low)[i]:
             break
         beyond = end.value + side * 1e-3 * objective.widths[i]
         moves = side * np.maximum(side * (beyond - starts[:, i]), 0)
@@ -139,6 +139,10 @@ def derived_interval(tied: Derived, cut: float) -> list[float]:
         tied, starts = tied.at(base.point, tied.jumps), tied.extended(corners[:2])
         walks = zip((-1, 1), starts, base.value - heights, strict=False)
         ends = together(tied, [Profile(tied, index, p).end(s, cut, fall) for s, p, fall in walks])
+        cells = tied.extended(corners)
+        ends = [
+            _furthest(tied, index, s, cut, e, cells) for s, e in zip((-1, 1), ends, strict=True)
+        ]
     else:
         ends = interval_ends(tied, [index], cut)
     points = np.array([end.point for end in ends])
@@ -207,12 +211,10 @@ def find_branches(objective: Objective, cut: float) -> FloatArray:
     if objective.has_one_peak:
         return np.empty((0, len(objective.point)))
     points, heights, is_top, walks = scan(objective)
-    chosen = is_top | (heights > objective.value - cut) & objective.quick
+    chosen = is_top | (heights > objective.value - cut) & (objective.quick or objective.jumps.any())
     points = np.r_[[objective.point], points[chosen]]
     heights, walks = np.r_[objective.value, heights[chosen]], np.r_[-1, walks[chosen]]
-    tops = points  # Twins are told by their height, so it must settle.
-    for _ in range(3 if objective.quick else 1):
-        tops, top_heights = objective.refit(tops, np.ones(tops.shape, dtype=bool), exact=False)
+    tops, top_heights = _settled(objective, points)
     cells, cell_heights = explore(objective, cut)
     if is_higher(objective, (all_heights := np.r_[top_heights, cell_heights]).max()):
         raise BetterMaximum(np.r_[tops, cells][all_heights.argmax()])
@@ -225,10 +227,26 @@ def find_branches(objective: Objective, cut: float) -> FloatArray:
     # A scan that has come to a twin of the maximum would only repeat itself from there on.
     for row in np.flatnonzero(twins[0] & ~genuine):
         genuine[row:] &= walks[row:] != walks[row]
+    # If a twin mirrors a parameter, as a falling sigmoid does, all that lies across 0 is a mirror.
+    mirrors = np.abs(tops + objective.point)[twins[0] & ~genuine] < 0.05 * objective.widths
+    mirrored = mirrors.any(axis=0) & (np.abs(objective.point) > objective.widths / 2)
+    genuine &= ~(points * objective.point < 0)[:, mirrored].any(axis=1)
     elsewhere = genuine & (distances > 0.1)
     rivals = np.r_[points[genuine], tops[elsewhere]]
     heights = np.r_[heights[genuine], top_heights[elsewhere]]
     return np.asarray(np.r_[rivals[heights > objective.value - cut][1:], cells])
+
+
+def _settled(objective: Objective, points: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The tops above the points. Twins are told by their height, so it must have stopped rising."""
+    tops, heights = points.copy(), np.full(len(points), -np.inf)
+    rows = np.arange(len(points))
+    for _ in range(BLOCK if objective.quick else 1):
+        before, free = heights[rows], np.ones(tops[rows].shape, dtype=bool)
+        tops[rows], heights[rows] = objective.refit(tops[rows], free, exact=False)
+        if not len(rows := rows[heights[rows] > before + 1e-6]):
+            break
+    return tops, heights
 
 
 def scan(objective: Objective) -> tuple[FloatArray, FloatArray, Mask, Any]:

@@ -134,7 +134,7 @@ def takes_a_log(function: Callable[[FloatArray], float], point: FloatArray) -> b
         natural = [(getattr(module, name), module.log) for module in (np, math)]
         scaled = math.log(BASES[name]) * function(point)
         if scaled and math.isclose(with_stand_ins(function, point, natural), scaled):
-            raise NoMaximum(point, "other base")
+            raise NoMaximum(point, "base")
     return bool(logs)
 
 

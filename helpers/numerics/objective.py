@@ -116,17 +116,21 @@ class Function(Objective):
     LAST_GAIN = 0.03  # in a scan, a step that gains less than this is the last
 
     def __init__(
-        self, surface: Surface, point: FloatArray, active_bounds: Mask, widths: FloatArray
+        self,
+        surface: Surface,
+        point: FloatArray,
+        active_bounds: Mask,
+        widths: FloatArray,
+        known_jumps: Mask | bool = False,
     ) -> None:
         """`point` is the maximum. `widths` stand in for the standard errors on a bound."""
         self.surface, self.low, self.high = surface, surface.low, surface.high
-        self.point, axes, self.smooth = measure_peak(surface, point, ~active_bounds)
-        self.jumps = stairs(surface, point, widths * (active_bounds | (not self.smooth)))
+        free = ~(active_bounds | known_jumps)
+        self.point, axes, self.smooth = measure_peak(surface, point, free)
+        self.jumps = known_jumps | stairs(surface, point, widths * (~free | (not self.smooth)))
         self.active_bounds = active_bounds & ~self.jumps
-        if self.jumps.any():
-            self.point, axes, self.smooth = measure_peak(
-                surface, point, ~active_bounds & ~self.jumps
-            )
+        if (free & self.jumps).any():
+            self.point, axes, self.smooth = measure_peak(surface, point, free & ~self.jumps)
         self.value, self.held = surface(self.point), self.jumps
         self._set_axes(axes, widths)
         if self._is_at_an_edge:

@@ -16,6 +16,7 @@ from helpers.numerics.objective import Objective
 T = TypeVar("T")
 Walk = Generator[tuple[int, list[FloatArray]], tuple[FloatArray, float, float], T]
 
+MOST_GROWTH = 14.0  # in the log of a guess: much further off, log L may be mere rounding error
 HALVINGS = 3  # how many times a step along a bending ridge may be halved
 FAR = 1e3  # in first steps: a profile that is level this far out sets no limit
 BETTER = 1e-3  # the least rise in log L that counts as a better maximum
@@ -80,7 +81,8 @@ class Profile:
         move = value - float(last[i])
         # An amplitude often has to change by a factor to make up for a shift or a rate.
         size = np.where(last == 0, np.inf, last)
-        guesses = [last + move * trend, last * np.exp(move * growth / size), last.copy()]
+        factor = np.exp(np.clip(move * growth / size, -MOST_GROWTH, MOST_GROWTH))
+        guesses = [last + move * trend, last * factor, last.copy()]
         for guess in guesses:
             guess[i] = value
         point, height, guessed = yield i, guesses

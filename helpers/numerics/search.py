@@ -55,7 +55,9 @@ class Search:
         remote[self.unknown] = 1e3 * np.median(abs(first), axis=0)[self.unknown]
         rivals = self.rivals(remote)
         leaders = self.found[distinct(self.scores)[:LEADERS]]
-        return np.vstack([self.nearest_twin(leaders[0], first, remote), leaders[1:], rivals])
+        # A phase of 1e13 is so coarsely rounded that it would pass for a minimum of its own.
+        others = leaders[1:][(abs(leaders[1:]) < 1e6 * remote).all(axis=1)]
+        return np.vstack([self.nearest_twin(leaders[0], first, remote), others, rivals])
 
     def rivals(self, remote: FloatArray) -> FloatArray:
         """Minima nearly as low as the lowest. Where there is one, there are often more.

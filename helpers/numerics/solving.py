@@ -270,11 +270,15 @@ def with_rivals(
         for row, params in zip(named, points, strict=True):
             ordered = labelled_like(home[at], params[at], orders)
             row[at] = plainest(projection, projection.solve(ordered[None])[0][0], home[at])
-    rivals = []
-    for other, params in zip(others, whole.solve(named)[0], strict=True):
-        twin = polish(problem, params).local  # no twin, if only one of two terms is shared
-        rivals.append(twin if np.isclose(twin.misfit, other.local.misfit, 1e-6, 0) else other.local)
-    return best._replace(rivals=tuple(rivals))
+    # New names make another curve if only one of two terms is shared. Else they may free a rival
+    # from a bound, and show it to be the best fit over again.
+    named = whole.solve(named)[0]
+    after, before = map(whole.problem.deviances, (named, whole.solve(points)[0]))
+    is_same = np.isclose(after, before, 1e-3, 0) | (len(groups) == 1)
+    twins = [
+        polish(problem, p) if same else o for o, p, same in zip(others, named, is_same, strict=True)
+    ]
+    return best._replace(rivals=tuple(twin.local for twin in above(best, twins)))
 
 
 def finish(problem: Problem, leaders: FloatArray, scores: FloatArray) -> list[Solution]:
@@ -289,8 +293,13 @@ def finish(problem: Problem, leaders: FloatArray, scores: FloatArray) -> list[So
         if is_needed or scores[row] < closeness(problem) * scores.min():
             found.append(polish(problem, leaders[row]))
     best = reduce(better, found)
+    return [best, *above(best, found)]
+
+
+def above(best: Solution, found: list[Solution]) -> list[Solution]:
+    """The sound minima that are not the best over again."""
     level = (1 + 1e-6) * best.local.misfit + 8 * best.local.noise
-    return [best, *(other for other in found if other.sound and other.local.misfit > level)]
+    return [other for other in found if other.sound and other.local.misfit > level]
 
 
 def if_as_good(problem: Problem, plain: FloatArray, best: Solution) -> Solution:

@@ -8,7 +8,7 @@ import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, jitter
 from helpers.numerics.ascent import CLIFF, NoMaximum, Peak, climb, negligible, possible_start
-from helpers.numerics.curvature import Surface, first_widths, stairs
+from helpers.numerics.curvature import Surface, first_widths, stairs, uneven
 from helpers.numerics.handwritten import Handwritten
 from helpers.numerics.intervals import find_branches
 from helpers.numerics.mistakes import refuse_mistakes, refuse_teeth
@@ -29,7 +29,8 @@ def find_maximum(
     """
     point, everything = start, np.ones(len(start), dtype=bool)
     # Until the levels on its two sides are right, a change point is best off beyond the data.
-    if (held := stairs(surface, start, short := first_widths(start) / 1000)).any():
+    short = first_widths(start) / 1000
+    if (held := stairs(surface, uneven(surface, start, 1000 * short), short)).any():
         with suppress(NoMaximum):
             point = climb(surface, start, ~held).point
     for _ in range(10):
@@ -38,7 +39,8 @@ def find_maximum(
         except NoMaximum as failure:
             refuse_teeth(surface, failure.point)
             raise
-        peak = peak._replace(widths=np.where(held, short, peak.widths))  # a walk finds no width
+        jumps = _still_stairs(peak, start, short * held) if held.any() else held
+        peak = peak._replace(widths=np.where(jumps, short, peak.widths))  # a walk finds no width
         if peak.surface.floor > surface.floor:
             # A penalty for each impossible observation makes terraces, and this may be a low one.
             above = replace(surface, floor=peak.value + CLIFF)
@@ -46,7 +48,9 @@ def find_maximum(
                 continue
         if not (level := _level_ray(peak)).any():
             refuse_mistakes(peak.surface, start, peak, is_logged)
-            top = Handwritten(peak.surface, peak.point, peak.active_bounds, peak.widths.copy())
+            top = Handwritten(
+                peak.surface, peak.point, peak.active_bounds, peak.widths.copy(), jumps
+            )
             _refuse_noise(top, peak)
             refuse_teeth(peak.surface, peak.point)
             walls = _walls(peak.surface, peak, top.smooth)
@@ -66,6 +70,12 @@ def find_maximum(
         if surface(point) < peak.value + LEVEL:
             raise NoMaximum(peak.point, "level", np.flatnonzero(level))
     raise NoMaximum(point)
+
+
+def _still_stairs(peak: Peak, start: FloatArray, widths: FloatArray) -> Mask:
+    """Which stairs are stairs at the peak too. Far off, a penalty or rounding error makes some."""
+    inside = peak.point + np.clip(start - peak.point, -widths, widths)  # off any bound
+    return stairs(peak.surface, uneven(peak.surface, inside, peak.widths * (widths == 0)), widths)
 
 
 def _refuse_noise(top: Function, peak: Peak) -> None:
@@ -122,7 +132,7 @@ def _level_profiles(top: Function, peak: Peak) -> Mask:
             if ((falls > 1 / 16) & (falls < 1 / 4)).all():
                 continue  # close to the parabola's fall of 1/8, so no refits are needed
         for side, room in ((-1, point[i] - top.low[i]), (1, top.high[i] - point[i])):
-            if room < width or level[i]:
+            if room < width or level[i] or (top.jumps[i] and room < math.inf):
                 continue
             profile, reach = Profile(top, i), min(100 * max(width, abs(point[i])), 0.99 * room)
             rungs = math.ceil(math.log(reach / width, 4)) + 1

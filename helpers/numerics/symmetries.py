@@ -18,6 +18,7 @@ MOST_SWAPS = 5000  # enough for six peaks of three parameters each
 def plainest(projection: Projection, params: FloatArray, start: FloatArray) -> FloatArray:
     """The lowest frequency, then positive widths and amplitudes, and the phase nearest to 0.
 
+    A shift along an x that is far from 0 goes to the middle of the data instead.
     A parameter with a start keeps that start's sign, and its phase stays near the start.
     Every change is tried on the model, and kept only if the fit is as good.
     """
@@ -28,6 +29,10 @@ def plainest(projection: Projection, params: FloatArray, start: FloatArray) -> F
     periods = np.zeros_like(plain)
     for j in projection.nonlinear:
         periods[j] = period(projection, plain, j)
+
+    x = np.atleast_2d(problem.x)[0]
+    if periods.any() and np.abs(x).min() > np.ptp(x):
+        home = np.where(np.isnan(start) & (dimensions(problem)[:, 2] == 1), x.mean(), home)
 
     def unwound(trials: FloatArray) -> FloatArray:
         return trials - np.where(periods > 0, periods * np.round((trials - home) / periods), 0)

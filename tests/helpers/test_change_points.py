@@ -58,3 +58,42 @@ def test_the_best_step_and_all_within_the_cut_are_found(kind, seed, first, gap, 
     fit = maximize(loglik, start=[t[n // 2], a, b], bounds=bounds)
     assert fit.loglik == pytest.approx(profile.max(), abs=1e-5)
     assert fit.confint().loc["at"].tolist() == pytest.approx(expected, rel=0, abs=1e-3 * gap)
+
+
+def counts(seed, size, change, levels):
+    y = np.random.RandomState(seed).poisson(np.where(np.arange(size) < change, *levels))
+    return y, lambda k, a, b: stats.poisson.logpmf(y, np.where(np.arange(size) < k, a, b)).sum()
+
+
+@pytest.mark.parametrize(("seed", "change"), [(604, 18), (642, 18), (902, 35)])
+@pytest.mark.parametrize("rounded", [int, float])
+def test_the_levels_may_start_out_equal(seed, change, rounded):
+    y, loglik = counts(seed, 50, change, (6, 2.5))
+    fit = maximize(
+        lambda k, a, b: loglik(rounded(k), a, b),
+        start=[25, y.mean(), y.mean()],
+        bounds={"k": (1, 49), "a": (0, None), "b": (0, None)},
+    )
+    best = max(loglik(k, y[:k].mean(), y[k:].mean()) for k in range(1, 50))
+    assert fit.loglik == pytest.approx(best, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", [1005, 1006, 1007, 2022])
+def test_the_levels_and_their_ratio_reach_furthest_on_other_steps(seed):
+    y, loglik = counts(seed, 40, 27, (5, 2.8))
+    fit = maximize(loglik, start=[20, 5, 3], bounds={"k": (2, 38), "a": (0, None), "b": (0, None)})
+    k, grid = np.arange(2, 39)[:, None], np.geomspace(0.05, 50, 6000)
+    before, after = y.cumsum()[k - 1], y.sum() - y.cumsum()[k - 1]
+
+    def within(a, b):
+        heights = before * np.log(a) - k * a + after * np.log(b) - (40 - k) * b
+        return heights > heights.max() - CUT
+
+    levels, pooled = within(grid, after / (40 - k)), y.sum() / (k + grid * (40 - k))
+    steps, ends = k[levels.any(axis=1), 0], fit.confint()
+    assert ends.loc["k"].tolist() == pytest.approx([max(steps[0] - 1, 2), steps[-1]])
+    assert ends.loc["a"].tolist() == pytest.approx(grid[levels.any(axis=0)][[0, -1]], rel=3e-3)
+    ratios = grid[within(pooled, grid * pooled).any(axis=0)][[0, -1]]
+    assert fit.derived(r=lambda a, b: b / a).confint().loc["r"].tolist() == pytest.approx(
+        ratios, 3e-3
+    )

@@ -276,7 +276,7 @@ def test_a_delay_is_unwound_when_x_is_a_julian_date():
     t = 2_450_000 + np.sort(np.random.default_rng(0).uniform(0, 7000, 400))
     size, period, delay = fit_curve(orbit, t, orbit(t, 7, 1194, 100) + noise(400, 3)).params
     assert (size, period) == pytest.approx((7, 1194), rel=0.05)
-    assert abs(delay) <= period / 2
+    assert abs(delay - t.mean()) <= period / 2
 
 
 @pytest.mark.parametrize("unit", [1, 1e3, 1e6])

@@ -1,5 +1,7 @@
 """Values within the cut that lie far from the estimate, or behind lower ground."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
@@ -100,3 +102,49 @@ def test_with_errors_in_x_no_fast_wave_wins_by_passing_beside_every_point(seed):
         lambda q: np.r_[(wave(q[4:], *q[:4]) - y) / 0.3, (q[4:] - x) / 0.4], np.r_[truth, x]
     ).x[:4]
     assert fit_curve(wave, x, y, xerr=0.4, yerr=0.3).estimate == pytest.approx(expected, rel=1e-3)
+
+
+def test_rounding_error_far_along_a_ridge_is_not_taken_for_a_better_fit():
+    y = [3, 6, 5, 1, 3, 1, 1, 3, 4, 0, 3, 3, 7, 4, 6]
+
+    def log_beta(a, b):
+        return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+
+    def loglik(a, b):
+        return sum(log_beta(k + a, 10 - k + b) - log_beta(a, b) for k in y)
+
+    fit = maximize(loglik, start=[1, 1], bounds={"a": (0, None), "b": (0, None)})
+    assert stats.bernoulli.logpmf(np.arange(150) < sum(y), sum(y) / 150).sum() > fit.loglik - CUT
+    assert fit.confint()["upper"].tolist() == [np.inf, np.inf]
+
+
+def test_a_sigmoids_mirror_image_is_no_part_of_its_intervals():
+    def hill(x, bottom, top, half, n):
+        return bottom + (top - bottom) * x**n / (half**n + x**n)
+
+    x = np.geomspace(1, 300, 20)
+    y = np.random.default_rng(0).normal(hill(x, 10, 85, 22, 1.7), 9)
+    rising = fit_curve(hill, x, y, bounds={"n": (0, None)}).confint().to_numpy()
+    assert fit_curve(hill, x, y).confint().to_numpy() == pytest.approx(rising, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", [2, 4, 6])
+def test_a_time_of_maximum_is_put_among_the_years_and_no_bound_at_0_cuts_it(seed):
+    def cycle(year, size, period, when, level):
+        return level + size * np.cos(2 * np.pi * (year - when) / period)
+
+    year = np.arange(1980, 2021.0)
+    y = np.random.default_rng(seed).normal(cycle(year, 50, 11, 1990, 80), 7)
+    expected = fit_curve(cycle, year, y, start=[50, 11, 2001, 80]).to_frame().to_numpy()
+    fit = fit_curve(cycle, year, y, bounds={"when": (0, None), "period": (0, None)})
+    assert fit.to_frame().to_numpy() == pytest.approx(expected, rel=1e-4)
+
+
+def test_no_group_suggests_a_phase_too_large_to_be_rounded():
+    def cycle(year, size, period, phase, level):
+        return level + size * np.cos(2 * np.pi * (year - 2000) / period + phase)
+
+    year, sizes = np.tile(np.arange(1980, 2021.0), 3), np.repeat([15, 12, 9], 41)
+    y = np.random.default_rng(52).poisson(cycle(year, sizes, 11, 1, 27))
+    fit = fit_curve(cycle, year, y, noise="poisson", groups=sizes, separate="size")
+    assert fit.params["phase"] == pytest.approx(1, abs=0.1)
