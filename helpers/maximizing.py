@@ -13,7 +13,7 @@ from helpers.likelihoods import LogLikelihood
 from helpers.messages import FitError, listing
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.ascent import NoMaximum, possible_start
-from helpers.numerics.curvature import Surface
+from helpers.numerics.curvature import Surface, first_widths, uneven
 from helpers.numerics.mistakes import is_a_hump, takes_a_log
 from helpers.numerics.objective import Function
 from helpers.numerics.solvers import Limited
@@ -89,7 +89,8 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
                 "add up `logpdf` rather than taking the log of a product."
             )
         try:
-            is_logged = takes_a_log(Pointwise(loglik, parameters.arguments), point)
+            beside = uneven(surface, point, first_widths(point))  # where no constant is log 1
+            is_logged = takes_a_log(Pointwise(loglik, parameters.arguments), beside)
             top, estimate = find_maximum(surface, point, is_logged)
         except NoMaximum as failure:
             if failure.reason != "base" and is_a_hump(surface, point):

@@ -15,6 +15,7 @@ BARRIER = 12.0  # a scan turns back at this fall in log L: a maximum beyond it i
 LOPSIDED = 2.0  # an end this many times further out than a parabola would put it
 TINY = 1e-150  # a spring with less slack than this cannot be squared
 BLOCK = 10  # points of a scan that are refitted at a time
+MOST_STEPS = 60  # of a change point, from which a slow objective's end is tried
 
 
 def interval_ends(objective: Objective, indices: list[int], cut: float) -> list[End]:
@@ -94,7 +95,11 @@ def _furthest(
 ) -> End:
     """The end, moved on for as long as a refit from one of the `starts` stays within the cut."""
     if not objective.quick:
-        starts = starts[np.argsort(-side * starts[:, i])[: BLOCK * (1 + 2 * objective.jumps.any())]]
+        starts, most = starts[np.argsort(-side * starts[:, i])], BLOCK
+        if objective.jumps.any():  # any step may reach furthest, as one with few points does
+            firsts = np.unique(starts[:, objective.jumps], axis=0, return_index=True)[1]
+            starts, most = starts[np.sort(firsts)], MOST_STEPS
+        starts = starts[:most]
     for _ in range(10 if len(starts) else 0):
         if end.value == (objective.high if side > 0 else objective.low)[i]:
             break

@@ -30,7 +30,7 @@ def find_maximum(
     point, everything = start, np.ones(len(start), dtype=bool)
     # Until the levels on its two sides are right, a change point is best off beyond the data.
     short = first_widths(start) / 1000
-    if (held := stairs(surface, uneven(surface, start, 1000 * short), short)).any():
+    if (held := _stairs_near(surface, start, first_widths(start), short)).any():
         with suppress(NoMaximum):
             point = climb(surface, start, ~held).point
     for _ in range(10):
@@ -39,7 +39,8 @@ def find_maximum(
         except NoMaximum as failure:
             refuse_teeth(surface, failure.point)
             raise
-        jumps = _still_stairs(peak, start, short * held) if held.any() else held
+        # Far from the peak, a penalty or rounding error can also make level ground and jumps.
+        jumps = _stairs_near(peak.surface, peak.point, peak.widths * ~held, short * held)
         peak = peak._replace(widths=np.where(jumps, short, peak.widths))  # a walk finds no width
         if peak.surface.floor > surface.floor:
             # A penalty for each impossible observation makes terraces, and this may be a low one.
@@ -72,10 +73,10 @@ def find_maximum(
     raise NoMaximum(point)
 
 
-def _still_stairs(peak: Peak, start: FloatArray, widths: FloatArray) -> Mask:
-    """Which stairs are stairs at the peak too. Far off, a penalty or rounding error makes some."""
-    inside = peak.point + np.clip(start - peak.point, -widths, widths)  # off any bound
-    return stairs(peak.surface, uneven(peak.surface, inside, peak.widths * (widths == 0)), widths)
+def _stairs_near(surface: Surface, point: FloatArray, moves: FloatArray, steps: FloatArray) -> Mask:
+    """The stairs along `steps`, seen from off the bounds and with the levels moved apart."""
+    inside = surface.clip(np.clip(point, surface.low + steps, surface.high - steps))
+    return stairs(surface, uneven(surface, inside, moves) if steps.any() else inside, steps)
 
 
 def _refuse_noise(top: Function, peak: Peak) -> None:

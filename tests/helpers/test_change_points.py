@@ -78,6 +78,22 @@ def test_the_levels_may_start_out_equal(seed, change, rounded):
     assert fit.loglik == pytest.approx(best, abs=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_change_point_may_start_on_its_bound(seed):
+    y, loglik = counts(seed, 30, 19, (5, 2.5))
+    fit = maximize(loglik, start=[2, 5, 3], bounds={"k": (2, 28), "a": (0, None), "b": (0, None)})
+    best = max(loglik(k, y[:k].mean(), y[k:].mean()) for k in range(2, 29))
+    assert fit.loglik == pytest.approx(best, abs=1e-6)
+
+
+def test_a_step_with_few_points_gives_a_level_its_furthest_end():
+    y, loglik = counts(17031, 30, 0, (5, 5))
+    fit = maximize(loglik, start=[15, 4, 4], bounds={"k": (2, 28), "a": (0, None), "b": (0, None)})
+    lower = fit.confint().loc["a", "lower"]
+    best = max(loglik(k, lower, y[k:].mean()) for k in range(2, 29))
+    assert fit.loglik - best == pytest.approx(CUT, abs=1e-3)
+
+
 @pytest.mark.parametrize("seed", [1005, 1006, 1007, 2022])
 def test_the_levels_and_their_ratio_reach_furthest_on_other_steps(seed):
     y, loglik = counts(seed, 40, 27, (5, 2.8))

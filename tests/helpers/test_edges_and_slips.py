@@ -129,3 +129,5 @@ def test_data_may_be_on_a_scale_of_log10():
         lambda m: np.log(10) * np.log10(stats.norm.pdf(np.log10(y / m))).sum(),
     ):
         assert maximize(loglik, start=[10]).estimate == pytest.approx([stats.gmean(y)], rel=1e-5)
+    fit = maximize(lambda scale: stats.expon.logpdf(np.log10(y), scale=scale).sum(), start=[1])
+    assert fit.estimate == pytest.approx([np.log10(y).mean()])
