@@ -17,6 +17,7 @@ from helpers.noise import choose_noise
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.problem import Model, Problem
 from helpers.numerics.solving import Unconfirmed, solve
+from helpers.numerics.turns import Turns
 from helpers.parameters import Bounds, Parameters, Start, by_name, read_signature
 from helpers.predicting import FittedModel
 
@@ -121,9 +122,12 @@ def fit_curve(
         else:
             split = Groups(stand_in, parameters, labels, numbers, columns)
             stand_in = split.whole
-        problem = scatter.problem(stand_in)
+        problem, parts = scatter.problem(stand_in), split.parts if split else ()
         try:
-            solution = solve(problem, stand_in, first, scatter.known, split.parts if split else ())
+            solution = solve(problem, stand_in, first, scatter.known, parts)
+            if problem.is_bounded and (turns := Turns(stand_in, solution.local.params)).sizes:
+                problem = scatter.problem(opened := turns.opened())
+                solution = turns.closed(solve(problem, opened, first, scatter.known, parts))
         except Unconfirmed as doubt:
             raise FitError(
                 "The search is not sure of the minimum: repeats of it disagree, and the residuals "

@@ -99,7 +99,7 @@ def derivative(
         return best
     # A cusp, as of a square root, counts as a jump. A step that only left a plateau does not.
     if best and (
-        jump(moved, -best.step, best.step, 1e10 * noise)
+        any(jump(moved, 0, side * best.step, 1e10 * noise) for side in (-1, 1))
         or norm(moved(1e-9 * value) - moved(-1e-9 * value)) > 1e10 * noise
     ):
         return best

@@ -23,7 +23,7 @@ def interval_ends(objective: Objective, indices: list[int], cut: float) -> list[
 
     A parameter whose sign makes no difference, such as a width that is squared, keeps its own.
     """
-    ends, point = _ends(objective, indices, cut), objective.point
+    ends, point, widths = _ends(objective, indices, cut), objective.point, objective.widths
     crossed = [
         i for i, end in zip(np.repeat(indices, 2), ends, strict=True) if end.value * point[i] < 0
     ]
@@ -31,7 +31,10 @@ def interval_ends(objective: Objective, indices: list[int], cut: float) -> list[
         return ends
     flipped = np.where(np.eye(len(point))[crossed], -point, point)
     is_even = np.abs(objective.loglik(objective.clip(flipped)) - objective.value) < 1e-8
-    is_even &= np.abs(point / objective.widths)[crossed] > 1e-2  # about 0, any peak is symmetric
+    is_even &= np.abs(point / widths)[crossed] > 1e-2  # about 0, any peak is symmetric
+    # A sign may change together with a phase. Then the far end mirrors the near one.
+    spans = dict(zip(indices, np.reshape([end.value for end in ends], (-1, 2)), strict=True))
+    is_even |= [abs(spans[i].sum()) < 0.1 * widths[i] < 0.03 * abs(point[i]) for i in crossed]
     if not is_even.any():
         return ends
     half, even = copy(objective), np.isin(range(len(point)), np.array(crossed)[is_even])

@@ -98,9 +98,11 @@ class Projection:
 
         return replace(self.problem, model=model, broadcasts=True)
 
-    def descend(self, trials: FloatArray, iterations: int) -> tuple[FloatArray, FloatArray]:
+    def descend(
+        self, trials: FloatArray, iterations: int, only: list[int] | None = None
+    ) -> tuple[FloatArray, FloatArray]:
         """Where a descent on the nonlinear parameters takes each trial, and its RSS there."""
-        free = np.isin(range(trials.shape[1]), self.nonlinear)
+        free = np.isin(range(trials.shape[1]), only or self.nonlinear)
         ends, rss, _ = descend(self.reduced(), self.problem.clip(trials), free, Effort(iterations))
         return self.solve(ends)[0], rss
 

@@ -115,14 +115,14 @@ class Search:
     def descend(self, trials: FloatArray, iterations: int) -> tuple[FloatArray, FloatArray]:
         """Where the trials lead, and their scores."""
         trials, rss = self.projection.descend(trials, iterations)
-        return trials, self.scored(self.projection.problem, trials, rss)
+        return trials, scored(self.projection.problem, trials, rss, self.data.gaps)
 
-    def scored(self, problem: Problem, trials: FloatArray, rss: FloatArray) -> FloatArray:
-        """The sums of squares, raised for curves whose shape the data cannot show."""
-        implausible = too_rapid(problem, trials, self.data.gaps)
-        # Such a curve can pass through a few more points than it has parameters.
-        spare = max(len(problem.y) - len(self.start) - 3, 1)
-        return np.where(implausible, rss * np.exp(IMPLAUSIBLE / spare), rss)
+
+def scored(problem: Problem, trials: FloatArray, rss: FloatArray, gaps: FloatArray) -> FloatArray:
+    """The sums of squares, raised for curves whose shape data with these `gaps` cannot show."""
+    # Such a curve can pass through a few more points than it has parameters.
+    spare = max(len(problem.y) - trials.shape[1] - 3, 1)
+    return np.where(too_rapid(problem, trials, gaps), rss * np.exp(IMPLAUSIBLE / spare), rss)
 
 
 def closeness(problem: Problem) -> float:

@@ -18,6 +18,7 @@ from helpers.numerics.descent import Effort, descend, minpack
 from helpers.numerics.intervals import scan
 from helpers.numerics.jumps import explore
 from helpers.numerics.objective import Curve
+from helpers.numerics.origins import Origin
 from helpers.numerics.polish import Solution, polish
 from helpers.numerics.problem import Problem
 from helpers.numerics.projection import Projection
@@ -28,6 +29,7 @@ from helpers.numerics.search import (
     Search,
     closeness,
     pattern,
+    scored,
     too_steep,
 )
 from helpers.numerics.solvers import gentle_search
@@ -188,15 +190,22 @@ def from_search(
     projection = Projection(thinned(stand_in, REFINE_POINTS, rng) if large else stand_in, start)
     if not projection.nonlinear:
         return polish(problem, projection.solve(np.nan_to_num(start)[None])[0][0])
-    smooth = thinned(smoothed(stand_in), REFINE_POINTS, rng) if large else stand_in
-    rough = thinned(smooth, SEARCH_POINTS, rng) if large else stand_in
-    search = Search(projection.on(rough), stand_in, start, rng)
-    leaders = projection.on(smooth).descend(search.leaders(), 45)[0]
+    origin, leaders = Origin(projection), np.empty((0, len(start)))
+    if origin.helps:
+        moved = origin.moved(stand_in)
+        whole = moved if problem is stand_in else origin.moved(problem)
+        found = from_search(whole, moved, origin.there(start), rng)
+        leaders = origin.back(np.array([local.params for local in (found.local, *found.rivals)]))
+    if not origin.helps or problem.is_bounded:  # a bound may mean something else from there
+        smooth = thinned(smoothed(stand_in), REFINE_POINTS, rng) if large else stand_in
+        rough = thinned(smooth, SEARCH_POINTS, rng) if large else stand_in
+        search = Search(projection.on(rough), stand_in, start, rng)
+        leaders = np.r_[projection.on(smooth).descend(search.leaders(), 45)[0], leaders]
     if problem.has_errors_in_x:  # its minima lie too close together to be told apart afterwards
         leaders = np.array([plainest(projection, leader, start) for leader in leaders])
     if problem is not stand_in:
         leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
-    scores = search.scored(projection.problem, leaders, problem.deviances(leaders))
+    scores = scored(projection.problem, leaders, problem.deviances(leaders), stand_in.gaps)
     if problem.has_errors_in_x:
         scores[too_steep(problem, leaders)] = np.inf
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helpers.numerics.arrays import FloatArray, Mask, norm, sum_of_squares
+from helpers.numerics.origins import is_far
 from helpers.numerics.problem import Problem
 from helpers.numerics.projection import Projection
 from helpers.numerics.starts import dimensions
@@ -31,7 +32,7 @@ def plainest(projection: Projection, params: FloatArray, start: FloatArray) -> F
         periods[j] = period(projection, plain, j)
 
     x = np.atleast_2d(problem.x)[0]
-    if periods.any() and np.abs(x).min() > np.ptp(x):
+    if periods.any() and is_far(x):
         home = np.where(np.isnan(start) & (dimensions(problem)[:, 2] == 1), x.mean(), home)
 
     def unwound(trials: FloatArray) -> FloatArray:

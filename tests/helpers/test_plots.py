@@ -30,6 +30,7 @@ Y = 3 * X + 7 + np.random.default_rng(0).normal(0, 2, 12)
 @pytest.fixture(autouse=True)
 def close_figures():
     plt.switch_backend("agg")
+    plt.close("all")  # those of whatever ran before
     yield
     plt.close("all")
 
@@ -83,7 +84,6 @@ def test_several_predictors_give_observed_against_predicted():
 @pytest.mark.parametrize("plot", [plot_fit, plot_residuals, plot_qq])
 def test_plots_use_the_given_axes_and_names_stay_text(plot):
     fit = fit_curve(line, pd.Series(X, name=r"$ per {kg} \oops $"), pd.Series(Y, name="US$^^$"))
-    plt.close("all")
     figure, (ax, other) = plt.subplots(1, 2)
     assert plot(fit, ax=ax) is ax
     figure.draw_without_rendering()  # raises if a name is read as a formula
