@@ -183,7 +183,8 @@ def no_maximum(failure: NoMaximum, parameters: Parameters) -> FitError:
                 f"log L is too noisy for its peak to be measured, at {where}. A parameter that is "
                 "huge there may have no finite best value. Otherwise compute log L in float64, as "
                 "a sum of logs, with no rounding and no random numbers. If it calls a solver, "
-                "tighten `rtol` and `atol`."
+                "tighten `rtol` and `atol`. Counts of 100 million are too large for "
+                "`logpmf`: use `fit_curve` with `noise`."
             )
     return FitError(
         f"The log-likelihood has no maximum: it is still rising at {where}. Look for a width that "

@@ -131,7 +131,8 @@ def _fill_limits(function: Pointwise, axes: list[Any], heights: FloatArray) -> N
     """Where log L is NaN, as 0·log 0 is at p = 0, put its limit from the best point's side."""
     possible = np.isfinite(heights)
     best = np.unravel_index(np.where(possible, heights, -np.inf).argmax(), heights.shape)
-    for index in np.argwhere(np.isnan(heights) & maximum_filter(possible, 3)):
+    # Where a slanted edge meets another, the nearest possible point is two steps away.
+    for index in np.argwhere(np.isnan(heights) & maximum_filter(possible, 5)):
         pairs = [(axis[i], axis[j]) for axis, i, j in zip(axes, index, best, strict=True)]
         near, nearer = (
             function([a if isinstance(a, int) else a + share * (b - a) for a, b in pairs])

@@ -18,6 +18,7 @@ from helpers.numerics.solvers import SOLVER_ERROR, solver_error
 from helpers.numerics.tracing import is_lost
 
 LEVEL = 1e-4  # log-likelihoods this close count as equal
+MOST_JITTER = 1e-7  # in log L: this much moves a standard error by up to 1%
 
 
 def find_maximum(
@@ -91,7 +92,7 @@ def _refuse_noise(top: Function, peak: Peak) -> None:
     is_coarse = is_single or (peak.value < -726 and all(np.log(np.exp(values)) == values))
     near = top.clip(top.point + np.r_[[0 * step], top.axes.T, -top.axes.T])
     is_loose = np.ptp(solver_error(top.loglik, near)) > 2 * SOLVER_ERROR
-    if 1e-8 + rounding < jitter(values) < math.inf or is_coarse or is_loose:
+    if MOST_JITTER + rounding < jitter(values) < math.inf or is_coarse or is_loose:
         raise NoMaximum(peak.point, "noisy")
 
 

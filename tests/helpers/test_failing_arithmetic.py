@@ -280,3 +280,23 @@ def test_a_grid_keeps_a_maximum_at_0_log_0(k, log):
 def test_a_grid_takes_no_limit_where_log_l_plunges():
     grid = likelihood_grid(lambda sd: -5 * np.log(sd) - 3 / sd**2, sd=[-0.5, 0.0, 0.5, 1.0])
     assert np.isinf(grid.loglik).tolist() == [True, True, False, False]
+
+
+def test_a_grid_keeps_a_corner_where_two_classes_are_empty():
+    def loglik(p, q):
+        return np.dot([7, 0, 0], np.log([p, q, 1 - p - q]))
+
+    grid = likelihood_grid(loglik, p=np.linspace(0, 1, 21), q=np.linspace(0, 1, 21))
+    assert grid.best.tolist() == [1, 0]
+    assert grid.loglik.max() == pytest.approx(0, abs=1e-9)
+
+
+def test_large_counts_are_fitted_until_logpmf_loses_their_digits():
+    def fit(counts):
+        return maximize(lambda mean: stats.poisson.logpmf(counts, mean).sum(), start=[counts[0]])
+
+    counts = np.random.default_rng(0).poisson(1e7, 30)
+    assert fit(counts).params["mean"] == pytest.approx(counts.mean(), abs=1)
+    assert fit(counts).stderr["mean"] == pytest.approx((counts.mean() / 30) ** 0.5, rel=0.01)
+    with pytest.raises(FitError, match="too large for `logpmf`"):
+        fit(np.random.default_rng(0).poisson(1e9, 30))
