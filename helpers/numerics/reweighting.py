@@ -102,6 +102,8 @@ def errors_in_x(
     slope = slope + bend * step
     sd = np.sqrt(1 + slope * slope)
     residuals = (slope * shift - miss) / sd
+    if (at_corner := best[0] > residuals * residuals + 1e-6).any():  # where there is no such line
+        residuals = np.where(at_corner, np.copysign(best[0] ** 0.5, residuals), residuals)
     return Weighted(
         curve, problem.weights / sd, residuals, sum_of_squares(residuals), x + shift * xerr
     )

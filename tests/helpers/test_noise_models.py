@@ -284,3 +284,25 @@ def test_errors_in_x_need_a_curve_on_both_sides_of_each_x():
 def test_errors_in_x_need_a_model_that_takes_each_x_alone():
     with pytest.raises(FitError, match="depends on that x alone"):
         fit_curve(lambda x, a, b: a + b * (x - x.mean()), X, X + CORRELATED, xerr=0.1, yerr=0.1)
+
+
+@pytest.mark.parametrize("seed", [7, 13, 88])
+def test_errors_in_x_when_a_point_is_nearest_to_a_corner(seed):
+    def stick(x, a, b, c, k):
+        return a + b * x + c * np.maximum(x - k, 0)
+
+    def chi_squared(params):
+        """Each point's distance to the nearer of the two half-lines, in closed form."""
+        (_, b, c, k), corner = params, stick(params[3], *params)
+        dx, dy, slopes = (x - k) / 0.25, (y - corner) / 0.4, np.array([[b], [b + c]]) * 0.25 / 0.4
+        feet = np.clip((dx + slopes * dy) / (1 + slopes**2), [[-np.inf], [0]], [[0], [np.inf]])
+        return ((dx - feet) ** 2 + (dy - slopes * feet) ** 2).min(axis=0).sum()
+
+    rng, true_x = np.random.default_rng(seed), np.linspace(0, 14, 20)
+    y = stick(true_x, 1, 0.2, 1, 7.3) + rng.normal(0, 0.4, 20)
+    x = true_x + rng.normal(0, 0.25, 20)
+    best = optimize.minimize(chi_squared, [1, 0.2, 1, 7], method="Nelder-Mead", tol=1e-8)
+
+    fit = fit_curve(stick, x, y, xerr=0.25, yerr=0.4)
+    assert fit.chi_squared == pytest.approx(best.fun, abs=2e-3)
+    assert chi_squared(fit.estimate) == pytest.approx(best.fun, abs=2e-3)
