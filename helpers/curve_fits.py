@@ -183,12 +183,6 @@ class CurveFit(Fit):
         scalable = np.isfinite(covariance) & (covariance != 0)
         return np.where(scalable, np.copysign(self._variance, covariance), covariance)
 
-    def _intervals(self, level: float) -> FloatArray:
-        """A phase that passes one of its bounds comes back in at the other, and so spans both."""
-        ends, low, high = super()._intervals(level), self._parameters.low, self._parameters.high
-        wraps = (self._problem.low < low) & ((ends[:, 0] < low) | (ends[:, 1] > high))
-        return np.where(wraps[:, None], np.c_[low, high], ends)
-
     def _is_unchanged(self) -> bool:
         return self._model.is_unchanged()
 

@@ -17,7 +17,7 @@ from helpers.noise import choose_noise
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.problem import Model, Problem
 from helpers.numerics.solving import Unconfirmed, solve
-from helpers.numerics.turns import Turns
+from helpers.numerics.turns import turns_of
 from helpers.parameters import Bounds, Parameters, Start, by_name, read_signature
 from helpers.predicting import FittedModel
 
@@ -125,9 +125,9 @@ def fit_curve(
         problem, parts = scatter.problem(stand_in), split.parts if split else ()
         try:
             solution = solve(problem, stand_in, first, scatter.known, parts)
-            if problem.is_bounded and (turns := Turns(stand_in, solution.local.params)).sizes:
-                problem = scatter.problem(opened := turns.opened())
-                solution = turns.closed(solve(problem, opened, first, scatter.known, parts))
+            if problem.is_bounded and (turns := turns_of(stand_in, solution.local.params)).sizes:
+                problem = scatter.problem(stand_in := turns.problem(stand_in))
+                solution = turns.solution(solve(problem, stand_in, first, scatter.known, parts))
         except Unconfirmed as doubt:
             raise FitError(
                 "The search is not sure of the minimum: repeats of it disagree, and the residuals "
@@ -160,6 +160,7 @@ def fit_curve(
         x_name=_name(columns[0] if len(columns) == 1 else getattr(x, "name", None)),
         y_name=_name(y.name if isinstance(y, pd.Series) else None),
         _parameters=parameters,
+        _turning=problem.low < low,
         _small_sample=None if scatter.known else (len(ys), len(ys) - len(estimate)),
         _model=fitted,
         _noise=scatter,

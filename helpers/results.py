@@ -16,7 +16,7 @@ from helpers.functions import Pointwise
 from helpers.grids import Grid
 from helpers.inputs import column, number, option
 from helpers.messages import FitError, check_names, say
-from helpers.numerics.arrays import FloatArray
+from helpers.numerics.arrays import FloatArray, Mask
 from helpers.numerics.ascent import NoMaximum
 from helpers.numerics.intervals import (
     derived_falls,
@@ -66,6 +66,7 @@ class Fit(Printed):
     _parameters: Parameters
     # If the spread was estimated too, the observations and the degrees of freedom left for it.
     _small_sample: tuple[int, int] | None = None
+    _turning: Mask | bool = False  # the parameters whose bounds span a whole turn of an angle
 
     def __post_init__(self) -> None:
         self.estimate.flags.writeable = False
@@ -200,10 +201,15 @@ class Fit(Printed):
                     )
                 yield
         except BetterMaximum as found:
+            rounding = (
+                "If that point is absurd, log L may have lost its digits there, as `1 - cdf` does "
+                "far out in a tail: use `logsf`."
+            )
             raise FitError(
                 f"A profile found a better fit, near {self._parameters.describe(found.point)}, so "
                 "this one is only a local optimum. Fit again from there, or exclude it with "
-                "`bounds`."
+                "`bounds`.",
+                *([rounding] if self.data is None else []),
             ) from None
         except NoMaximum as failure:
             raise no_maximum(failure, self._parameters) from None
@@ -229,7 +235,11 @@ class Fit(Printed):
         if self.loglik == math.inf:
             return np.column_stack([self.estimate, self.estimate])
         ends = interval_ends(objective, [*range(len(self.names))], cut)
-        return np.sort(objective.natural(np.reshape([end.value for end in ends], (-1, 2)).T).T)
+        values = np.sort(objective.natural(np.reshape([end.value for end in ends], (-1, 2)).T).T)
+        # An angle that passes one of its bounds comes back in at the other, and so spans both.
+        low, high = self._parameters.low, self._parameters.high
+        wraps = self._turning & ((values[:, 0] < low) | (values[:, 1] > high))
+        return np.where(wraps[:, None], np.c_[low, np.maximum(high, self.estimate)], values)
 
     def _falls(self, index: int, values: FloatArray) -> FloatArray:
         places = self._objective.own(values[:, None] * np.ones(len(self.names)))[:, index]

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray
+from helpers.numerics.arrays import FloatArray, Mask, jitter
 from helpers.numerics.ascent import CLIFF, NoMaximum
 from helpers.numerics.curvature import uneven
 from helpers.numerics.objective import Function
 from helpers.numerics.tracing import is_lost
 
 HALVINGS = 12  # a step is found if it is a 10,000th as wide as its neighbours, or more
+SPIKE = 1.0  # a fall, over a tenth of a standard error, that is 200 times that of the peak itself
 MOST_WALLS = 500  # on each side: more would be a slope, which halving never ends
 
 
@@ -30,6 +31,25 @@ class Handwritten(Function):
             is_near = np.maximum(heights[1:], heights[:-1]) > self.value - 2 * CLIFF
             new = (distances[1:] + distances[:-1])[walls & is_near][:MOST_WALLS] / 2
         return np.asarray((distances[1:][walls] + distances[np.r_[walls, True]][1:]) / 2)
+
+    def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
+        """A scan passes over spikes, such as a mixture has at every observation."""
+        points, values = super().refit(starts, free, exact)
+        if self.smooth and not (exact or self.jumps.any()):
+            beside = points[:, None, None] + np.array([self.axes.T, -self.axes.T]) / 10
+            falls = values[:, None] - self.loglik(self.clip(beside)).max(axis=1)
+            values[(falls > SPIKE).any(axis=1)] = -np.inf
+        return points, values
+
+    def is_rounding(self, point: FloatArray) -> bool:
+        moves = np.abs(point - self.point) * ~self.jumps
+        if (moves < 10 * self.widths).all():
+            return False
+        step = (self.widths * ~self.jumps + 1e-9 * moves) * np.cos(np.arange(len(point)))
+        step *= ~self.surface.on_bound(point)
+        # Short steps show terms that cancel. Longer ones show stairs, as of 1 − cdf in a tail.
+        lines = ((size, point + np.outer(range(3, 16), size * step)) for size in (1e-4, 1e-2))
+        return any(3 * size < jitter(self.loglik(line)) < np.inf for size, line in lines)
 
     def require_computable(self, points: FloatArray) -> None:
         for point in points:

@@ -57,7 +57,8 @@ def _ends(objective: Objective, indices: list[int], cut: float) -> list[End]:
         starts = _other_branches(objective, indices, ends, cut)
         ends = [_furthest(objective, *s, cut, e, starts) for s, e in zip(sides, ends, strict=True)]
     # Each keeps to its own ridge: pushed to the others' ends, two peaks could trade names.
-    for rival in objective.known_rivals(cut):
+    rivals = objective.known_rivals(cut)
+    for rival in rivals[(rivals == objective.clip(rivals)).all(axis=1)]:
         fall = objective.value - objective.loglik(rival[None])[0]
         walks = [Profile(objective, i, rival).end(side, cut, fall) for i, side in sides]
         ends = [
@@ -80,9 +81,9 @@ def _other_branches(
     values, reached = (np.array(part) for part in zip(*ends, strict=True))
     if objective.jumps.any():  # no refit moves a jump, so try those that the other ends reached
         reached = np.r_[reached, (reached + objective.point) / 2]
-    else:  # an end beyond 0 may lie on a branch of its own
+    else:  # an end at 0 or beyond may lie on a branch of its own
         reached = reached[
-            np.isfinite(values) & (values * objective.point[np.repeat(indices, 2)] < 0)
+            np.isfinite(values) & (values * objective.point[np.repeat(indices, 2)] <= 0)
         ]
     rivals = np.r_[find_branches(objective, cut), reached]
     rivals = with_signs_of(objective.point, objective.clip, objective.loglik, rivals)
@@ -226,7 +227,9 @@ def find_branches(objective: Objective, cut: float) -> FloatArray:
     cells, cell_heights = explore(objective, cut)
     if is_higher(objective, (all_heights := np.r_[top_heights, cell_heights]).max()):
         raise BetterMaximum(np.r_[tops, cells][all_heights.argmax()])
-    distances = np.sqrt(sum_of_squares((tops - objective.point) / objective.widths))
+    # Along the axes, since across a thin ridge a twin may be well within the standard errors.
+    inverse = np.linalg.pinv(objective.axes / objective.widths[:, None])
+    distances = np.sqrt(sum_of_squares((tops - objective.point) / objective.widths @ inverse.T))
     twins = np.abs(top_heights[:, None] - top_heights) < 1e-4
     if objective.jumps.any():  # steps through discrete data often tie, but with other levels
         levels = np.abs(tops / objective.widths)[:, ~objective.jumps]

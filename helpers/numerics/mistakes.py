@@ -116,11 +116,12 @@ def _descent(surface: Surface, point: FloatArray, i: int, width: float) -> Desce
     plunges = height > FADED and slopes[-1] * distance > 1e4  # as a logarithm does, to log 0
     falls = plunges or share(beyond) < -height / 2
     steepest = np.maximum.accumulate(slopes)
+    is_wave = min(slopes) < -max(slopes) / 2  # as along a phase, which must ease to turn round
     return Descent(
         falls,
         falls and surface.low[i] < point[i] + beyond * axis[i] < surface.high[i],
         not falls and (height <= FADED or share(beyond) == 0),
-        bool(((slopes < steepest / 2) & (steepest > 0)).any()),
+        bool(((slopes < steepest / 2) & (steepest > 0)).any()) and not is_wave,
     )
 
 

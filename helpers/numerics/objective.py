@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,7 @@ from helpers.numerics.search import too_rapid
 
 ROUGH = 0.4  # a `roughness` above this, over ±4 standard errors, may hide other maxima
 NARROW = 1e-5  # a singular value too small for forward differences and normal equations to see
+FENCES = (np.inf, 1e6, 1e3)  # in standard errors
 # Distances in standard errors at which a profile is scanned: close at first, then ever wider.
 LADDER = np.cumsum(0.5 * 1.3 ** (np.arange(100) // 10))
 
@@ -96,6 +98,10 @@ class Objective(ABC):
         """The distances at which to scan one side of a parameter's profile."""
         return np.asarray(self.widths[index] * LADDER)
 
+    def is_rounding(self, point: FloatArray) -> bool:
+        """Whether log L has lost its digits at a point, as it may far from the estimate."""
+        return False
+
     def require_computable(self, points: FloatArray) -> None:  # noqa: B027
         """Refuse the ends of intervals that only failing arithmetic has stopped."""
 
@@ -146,8 +152,19 @@ class Function(Objective):
         return np.apply_along_axis(self.surface, -1, points)
 
     def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
-        found = [self._refit(start, row, exact) for start, row in zip(starts, free, strict=True)]
+        found = [self._fenced(start, row, exact) for start, row in zip(starts, free, strict=True)]
         return np.array([point for point, _ in found]), np.array([value for _, value in found])
+
+    def _fenced(self, start: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, float]:
+        """A climb towards a limit may run on into rounding error. Then it is held back."""
+        for reach in FENCES:
+            room, fenced = np.where(free, reach * self.widths, np.inf), copy(self)
+            low, high = self.clip(self.point - room), self.clip(self.point + room)
+            fenced.surface = replace(self.surface, low=low, high=high)
+            point, value = fenced._refit(fenced.surface.clip(start), free, exact)
+            if value == -np.inf or not self.is_rounding(point):
+                return point, value
+        return point, -np.inf
 
     def _refit(self, start: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, float]:
         free = free & ~self.held
@@ -169,7 +186,6 @@ class Function(Objective):
                     return point, value
             return climb(self.surface, point, free)[:2]
         except NoMaximum as failure:  # as at a jump, or on the way to a limit
-            # A scan passes over spikes, such as a mixture has at every observation.
             value = self.surface(failure.point)
             return failure.point, value if exact or value < self.value else -np.inf
 
@@ -238,6 +254,11 @@ class Curve(Objective):
             low, high = np.where(free[i] & ~self.jumps, [self.low, self.high], points[i])
             local = polish(replace(self.problem, low=low, high=high), points[i]).local
             points[i], deviances[i] = local.params, local.misfit**2
+        local = self.solution.local
+        # A phase of 1e14 is so coarsely rounded that it may fit better by chance.
+        effects = np.abs(points - self.point) * local.lengths * ~self.jumps
+        is_coarse = (effects > 1e12 * self.sigma).any(axis=1)
+        deviances = np.maximum(deviances, is_coarse * local.deviance)
         if not exact and self.quick:  # as in a search, what the data cannot show is no rival
             rows = slice(None, None, 1 + len(self.problem.y) // 2000)
             sample = self.problem.elsewhere(self.problem.x[..., rows])
@@ -308,6 +329,9 @@ class Derived(Function):
 
     def known_rivals(self, cut: float) -> FloatArray:
         return self.extended(self.base.known_rivals(cut))
+
+    def is_rounding(self, point: FloatArray) -> bool:
+        return self.base.is_rounding(point[:-1])
 
     def require_computable(self, points: FloatArray) -> None:
         self.base.require_computable(points[..., :-1])

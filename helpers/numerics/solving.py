@@ -66,7 +66,7 @@ def solve(
 
     The size of the noise is `known`, or else is judged from the residuals.
     """
-    searched = np.isnan(start).any()
+    searched = bool(np.isnan(start).any())
     if not searched:
         # Columns of parameters save time where each call has work to do beside a small model's.
         if (groups or problem is not stand_in) and len(start) * len(problem.y) < CACHE // 8:
@@ -86,7 +86,19 @@ def solve(
         return exact if exact.local.deviance == 0 or exact.directions.unidentified.any() else best
     if in_small_steps(problem, local).any():
         return best
-    # A corner or a jump makes a shallow minimum between every pair of points near it.
+    best = lowest_nearby(problem, best, known, searched)
+    if best.sound and best.local.jumps.any():
+        # On the edge of a jump, its parameter hides any smooth effect that another could undo.
+        moves = 0.01 * problem.gaps.min() * best.local.jumps
+        beside = problem.clip(best.local.params + np.array([moves, -moves]))
+        inside = polish(problem, beside[problem.deviances(beside).argmin()], 1)
+        if inside.directions.unidentified.any() and inside.local.misfit < 1.01 * best.local.misfit:
+            return inside
+    return best
+
+
+def lowest_nearby(problem: Problem, best: Solution, known: bool, searched: bool) -> Solution:
+    """A corner or a jump makes a shallow minimum between every pair of points near it."""
     for _ in range(20 if best.sound and not problem.integrates else 0):
         variance = 1.0 if known else best.local.deviance / len(problem.y)
         curve = Curve(problem, best, partial(np.multiply, -0.5 / variance), variance**0.5)
@@ -103,13 +115,6 @@ def solve(
         if not (found.sound and found.local.misfit < (1 - 1e-9) * best.local.misfit):
             break
         best = found
-    if best.sound and best.local.jumps.any():
-        # On the edge of a jump, its parameter hides any smooth effect that another could undo.
-        moves = 0.01 * problem.gaps.min() * best.local.jumps
-        beside = problem.clip(best.local.params + np.array([moves, -moves]))
-        inside = polish(problem, beside[problem.deviances(beside).argmin()], 1)
-        if inside.directions.unidentified.any() and inside.local.misfit < 1.01 * best.local.misfit:
-            return inside
     return best
 
 
@@ -167,7 +172,11 @@ def from_searches(problem: Problem, stand_in: Problem, start: FloatArray) -> Sol
     """One search, or if its residuals show a pattern, more until two agree on the best."""
     found: list[Solution] = []
     for seed in range(SEARCHES):
-        found.append(from_search(problem, stand_in, start, np.random.default_rng(seed)))
+        one = from_search(problem, stand_in, start, np.random.default_rng(seed))
+        # A search on a sample may leave a jump a few points out, which would pass for a pattern.
+        found.append(
+            lowest_nearby(problem, one, False, True) if seed and one.local.jumps.any() else one
+        )
         best = reduce(better, found)
         local = best.local
         agreed = sum(other.local.misfit < 1.0001 * local.misfit for other in found) > 1

@@ -1,71 +1,110 @@
-"""Bounds that span a whole turn of a phase exclude no curve, so nothing may stop at them."""
+"""Bounds that span a whole turn of an angle exclude nothing, so nothing may stop at them."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.linalg import norm
 
-from helpers.numerics.arrays import FloatArray, norm
+from helpers.numerics.arrays import FloatArray
+from helpers.numerics.curvature import Surface
 from helpers.numerics.derivatives import Linearisation
 from helpers.numerics.polish import Solution
 from helpers.numerics.problem import Model, Problem
 
-NEARLY = 0.999  # of a turn: 6.28 is meant as 2π
+NEARLY = 0.01  # of a turn: 6.28 is meant as 2π, and 365 as a year
 
 
 class Turns:
-    """The parameters of a problem that come full circle within their bounds, seen near `params`."""
+    """The parameters in which a function comes full circle between the bounds, seen near `point`.
 
-    def __init__(self, problem: Problem, params: FloatArray) -> None:
-        self.problem, self.sizes = problem, {}
-        spans = problem.high - problem.low
-        for j in np.flatnonzero(spans < np.inf).tolist() if not problem.integrates else ():
-            # Off the data's x and off the estimate, where a frequency or a shift may repeat too.
-            between = problem.elsewhere(problem.x + 0.381966 * problem.gaps)
-            beside = problem.clip(params * (1 + 1e-3 * np.cos(np.arange(len(params)))))
-            turns = [turn for turn in (2 * np.pi, 360, spans[j]) if NEARLY * turn <= spans[j]]
-            if turn := next((t for t in turns if _repeats(between, beside, j, t)), 0):
-                self.sizes[j] = turn
+    With those bounds `opened`, the function is given only values that are `wrapped` into them.
+    """
 
-    def opened(self) -> Problem:
-        """The problem without those bounds. The model still sees only values within them."""
-        problem, is_open = self.problem, np.isin(range(len(self.problem.low)), [*self.sizes])
-        low, high = np.where(is_open, [[-np.inf], [np.inf]], [problem.low, problem.high])
-        return replace(problem, model=partial(self._model, problem.model), low=low, high=high)
+    def __init__(
+        self,
+        function: Callable[[Any], Any],
+        low: FloatArray,
+        high: FloatArray,
+        point: FloatArray,
+        is_sought: bool,
+    ) -> None:
+        """None `is_sought` in a function that runs a solver, and may stall far away."""
+        self.low, self.high, self.sizes, spans = low, high, {}, high - low
+        for j in np.flatnonzero(np.isfinite(low) & is_sought).tolist():
+            guesses = [t for t in (2 * np.pi, 360, spans[j]) if (1 - NEARLY) * t <= spans[j]]
+            for guess in filter(np.isfinite, guesses):
+                # A shift of x repeats too, but not after the same turn when the period changes.
+                turn = self._turn(function, point, j, guess)
+                beside = np.clip(point * (1 + 1e-3 * np.cos(np.arange(len(point)))), low, high)
+                if turn and abs(self._turn(function, beside, j, guess) - turn) < 1e-7 * turn:
+                    self.sizes[j] = turn
+                    break
+        self.mask = np.isin(range(len(low)), [*self.sizes])
+        self.opened = np.where(self.mask, [[-np.inf], [np.inf]], [low, high])
 
-    def closed(self, solution: Solution) -> Solution:
-        """The same solution, within the bounds."""
+    def _turn(self, function: Callable[[Any], Any], at: FloatArray, j: int, guess: float) -> float:
+        """After how long, near `guess`, the function is the same and going the same way; or 0."""
+
+        def value(distance: float) -> Any:
+            try:
+                return function(np.where(np.arange(len(at)) == j, self.low[j] + distance, at))
+            except Exception:  # No fit need have come here, as to a width of 0.
+                return np.nan
+
+        turn, step = min(guess, self.high[j] - self.low[j]), 1e-5 * guess
+        first = value(0)
+        pace = value(step) - first
+        for _ in range(8 if 0 < norm(pace) < np.inf else 0):
+            last = value(turn)
+            if not norm(last - first) < norm(pace) * NEARLY * guess / step:
+                break
+            slope = (last - value(turn - step)) / step
+            if not norm(slope * step - pace) < norm(pace) / 2:
+                break
+            turn += np.vdot(first - last, slope) / np.vdot(slope, slope)
+            if norm(last - first) < 1e-4 * norm(pace):
+                return float(turn)
+        return 0.0
+
+    def wrapped(self, params: Any) -> list[Any]:
+        values = list(params)
+        for j, turn in self.sizes.items():
+            below, above = np.maximum([self.low[j] - values[j], values[j] - self.high[j]], 0)
+            values[j] = values[j] + turn * (np.ceil(below / turn) - np.ceil(above / turn))
+        return values
+
+    def surface(self, function: Callable[[FloatArray], float]) -> Surface:
+        """A log-likelihood without those bounds."""
+        return Surface(partial(self._loglik, function) if self.sizes else function, *self.opened)
+
+    def problem(self, problem: Problem) -> Problem:
+        """The same for a curve."""
+        low, high = self.opened
+        return replace(problem, model=partial(self._curve, problem.model), low=low, high=high)
+
+    def solution(self, solution: Solution) -> Solution:
+        """A solution of that problem, back within the bounds."""
 
         def within(local: Linearisation) -> Linearisation:
             local = copy(local)
-            local.params = np.array(self._wrapped(local.params))
+            local.params = np.array(self.wrapped(local.params))
             return local
 
         rivals = tuple(map(within, solution.rivals))
         return solution._replace(local=within(solution.local), rivals=rivals)
 
-    def _model(self, model: Model, x: FloatArray, *params: Any) -> Any:
-        return model(x, *self._wrapped(params))
+    def _loglik(self, function: Callable[[FloatArray], float], point: FloatArray) -> float:
+        return function(np.array(self.wrapped(point)))
 
-    def _wrapped(self, params: Any) -> list[Any]:
-        values = list(params)
-        for j, turn in self.sizes.items():
-            low, high = self.problem.low[j], self.problem.high[j]
-            below, above = np.maximum(low - values[j], 0), np.maximum(values[j] - high, 0)
-            values[j] = values[j] + turn * (np.ceil(below / turn) - np.ceil(above / turn))
-        return values
+    def _curve(self, model: Model, x: FloatArray, *params: Any) -> Any:
+        return model(x, *self.wrapped(params))
 
 
-def _repeats(problem: Problem, params: FloatArray, j: int, turn: float) -> bool:
-    """Whether the curve, a `turn` above the lower bound, is the same and moving the same way."""
-    low, step = problem.low[j], turn / 100
-    top = min(low + turn, problem.high[j])
-    first, second, before, last = (
-        problem.curve(np.where(np.arange(len(params)) == j, value, params))
-        for value in (low, low + step, top - step, top)
-    )
-    pace = norm(second - first)
-    is_same = norm(last - first) < pace * (1e-7 + 2 * (low + turn - top) / step)
-    return is_same and norm((last - before) - (second - first)) < pace / 2
+def turns_of(problem: Problem, params: FloatArray) -> Turns:
+    """A curve's turns. They are sought between the points, since a frequency may repeat on them."""
+    between = problem.elsewhere(problem.x + 0.381966 * problem.gaps)
+    return Turns(between.curve, problem.low, problem.high, params, not problem.integrates)

@@ -300,3 +300,44 @@ def test_large_counts_are_fitted_until_logpmf_loses_their_digits():
     assert fit(counts).stderr["mean"] == pytest.approx((counts.mean() / 30) ** 0.5, rel=0.01)
     with pytest.raises(FitError, match="too large for `logpmf`"):
         fit(np.random.default_rng(0).poisson(1e9, 30))
+
+
+def truncated(values, log_tail):
+    def loglik(mu, sigma):
+        return stats.norm.logpdf(values, mu, sigma).sum() - len(values) * log_tail(170, mu, sigma)
+
+    return maximize(loglik, start=[175, 5], bounds={"sigma": (0, None)})
+
+
+def log_of_one_minus_cdf(*args):
+    return np.log(1 - stats.norm.cdf(*args))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounding_far_out_in_a_tail_does_not_spoil_an_interval(seed):
+    values = 170 + np.abs(noise(200, 8, seed))
+    rough, exact = (truncated(values, tail) for tail in (log_of_one_minus_cdf, stats.norm.logsf))
+    assert rough.confint().to_numpy() == pytest.approx(exact.confint(), rel=1e-5)
+
+
+def test_an_interval_that_runs_into_that_rounding_names_it():
+    values = 170 + noise(2000, 8, 1)
+    with pytest.raises(FitError, match="logsf"):
+        truncated(values[values > 170][:30], log_of_one_minus_cdf).confint()
+
+
+@pytest.mark.parametrize("seed", [2, 9, 10])
+def test_a_limit_at_infinity_is_not_followed_into_rounding(seed):
+    values = np.random.default_rng(seed).standard_t(5, 60)
+
+    def by_hand(df, loc, scale):
+        constant = special.gammaln((df + 1) / 2) - special.gammaln(df / 2) - np.log(df * np.pi) / 2
+        z = (values - loc) / scale
+        return np.sum(constant - np.log(scale) - (df + 1) / 2 * np.log(1 + z**2 / df))
+
+    rough, exact = (
+        maximize(loglik, start=[5, 0, 1], bounds={"df": (0, None), "scale": (0, None)}).confint()
+        for loglik in (by_hand, lambda df, loc, scale: stats.t.logpdf(values, df, loc, scale).sum())
+    )
+    assert rough.loc["df", "upper"] == np.inf
+    assert rough.to_numpy() == pytest.approx(exact, abs=2e-3)

@@ -148,3 +148,34 @@ def test_no_group_suggests_a_phase_too_large_to_be_rounded():
     y = np.random.default_rng(52).poisson(cycle(year, sizes, 11, 1, 27))
     fit = fit_curve(cycle, year, y, noise="poisson", groups=sizes, separate="size")
     assert fit.params["phase"] == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", [3, 6, 13])
+def test_a_mixtures_spikes_are_no_branches(seed):
+    rng = np.random.default_rng(seed)
+    y = np.r_[rng.normal(55, 6, 40), rng.normal(75, 6, 60)]
+
+    def loglik(share, a, b, s, t):
+        first, second = np.exp(-((y - a) ** 2) / 2 / s**2), np.exp(-((y - b) ** 2) / 2 / t**2)
+        return np.log(share * first / s + (1 - share) * second / t).sum()
+
+    bounds = {"share": (0, 1), "s": (0, None), "t": (0, None)}
+    fit = maximize(loglik, start=[0.5, 50, 80, 10, 10], bounds=bounds)
+    for end in fit.confint().loc["t"]:
+        refit = optimize.minimize(
+            lambda p, t=end: -loglik(*p, t), fit.estimate[:4], method="Nelder-Mead"
+        )
+        assert fit.loglik + refit.fun == pytest.approx(CUT, abs=1e-3)
+
+
+def test_a_threshold_is_tried_where_the_slope_is_infinite():
+    x = np.arange(1.0, 8)
+    right = np.random.default_rng(7).binomial(20, 0.5 + 0.48 * special.expit((x - 4) / 0.8))
+
+    def loglik(threshold, width, lapse):
+        p = 0.5 + (0.5 - lapse) / (1 + np.exp(-(x - threshold) / width))
+        return np.sum(right * np.log(p) + (20 - right) * np.log(1 - p))
+
+    fit = maximize(loglik, start=[4, 1, 0.02], bounds={"width": (0, None), "lapse": (0, 0.1)})
+    assert loglik(3.01, 0.003, 0.1) > fit.loglik - CUT
+    assert fit.confint().loc["threshold", "lower"] == pytest.approx(3, abs=0.01)

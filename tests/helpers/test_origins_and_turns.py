@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from scipy import stats
 
-from helpers import fit_curve
+from helpers import fit_curve, maximize
 
 YEAR, MODIFIED_JULIAN, JULIAN = 1950, 59_000, 2_459_000
 
@@ -123,3 +124,94 @@ def test_an_amplitude_keeps_its_sign_when_the_phase_is_lost():
     x, y = one_run(5, 0, 1.0)
     near, far = (fit_curve(phased, x + origin, y, yerr=1.5, xerr=0.15) for origin in (0, 59_000))
     assert far.confint().loc["a"].tolist() == pytest.approx(near.confint().loc["a"], rel=1e-2)
+
+
+def test_a_phase_that_is_only_kept_positive_holds_nothing_back():
+    x, y = one_run(1, YEAR, 0.0)
+    fit = fit_curve(phased, x, y, bounds=dict.fromkeys(["a", "phase", "period"], (0, None)))
+    assert fit.confint().loc["period"].tolist() == pytest.approx(brute_force(x, y)[1], abs=2e-3)
+
+
+@pytest.mark.parametrize("last_day", [365, 366])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_peak_at_new_year(seed, last_day):
+    x = np.arange(0, 730, 10.0)
+    y = shifted(x, 5, 2, 0, 365.25) + np.random.default_rng(seed).normal(0, 0.4, len(x))
+    options = {"fixed": {"period": 365.25}, "start": [5, 2, 10]}
+    free = fit_curve(shifted, x, y, **options)
+    assert free.confint().loc["peak"].prod() < 0
+
+    fit = fit_curve(shifted, x, y, bounds={"peak": (0, last_day)}, **options)
+    assert fit.rss == pytest.approx(free.rss)
+    assert fit.confint().loc["peak"].tolist() == pytest.approx([0, last_day], abs=0.25)
+
+
+def test_a_shift_within_one_free_period_leaves_the_amplitude_on_one_side():
+    x, rng = np.arange(70.0), np.random.default_rng(4)
+    y = phased(x, 5, 2, rng.uniform(0, 6.28), 11) + rng.normal(0, 1.2, 70)
+
+    def model(x, c, a, rise, period):
+        return phased(x - rise, c, a, 0, period)
+
+    bounded, free = (fit_curve(model, x, y, bounds=b) for b in ({"rise": (0, 11)}, None))
+    sizes = sorted(bounded.confint().loc["a"].abs())
+    assert sizes == pytest.approx(free.confint().loc["a"].tolist(), rel=1e-3)
+
+
+def test_a_lag_between_groups_does_not_slip_by_whole_turns():
+    x, groups = np.tile(np.linspace(0, 48, 60), 2), np.repeat(["A", "B"], 60)
+    y = phased(x + MODIFIED_JULIAN, 5, 2, np.repeat([0.02, 1], 60), 11)
+    y += np.random.default_rng(5).normal(0, 0.5, 120)
+    widths = []
+    for origin in (0, MODIFIED_JULIAN):
+        fit = fit_curve(phased, x + origin, y, groups=groups, separate=["phase"])
+        widths.append(np.ptp(fit.derived(lag=lambda phase: phase["B"] - phase["A"]).confint()))
+    assert widths[1] == pytest.approx(widths[0], rel=1e-2)
+
+
+def test_the_rounding_of_a_huge_phase_is_no_better_fit():
+    def model(x, a, period, phase, c):
+        return phased(x, c, a, phase, period)
+
+    x, rng = 1.7e9 + np.arange(0, 86400, 900.0), np.random.default_rng(7)
+    y = model(x, 3, 14400, rng.uniform(0, 6.28), 5) + rng.normal(0, 0.3, len(x))
+    near, far = (fit_curve(model, t, y).confint().loc["period"] for t in (x - x[0], x))
+    assert far.tolist() == pytest.approx(near.tolist(), abs=1)
+
+
+@pytest.mark.parametrize("limits", [(0, 2 * np.pi), (0, None)])
+def test_maximize_passes_through_the_bound_of_a_direction(limits):
+    angles = np.random.default_rng(3).vonmises(5.5, 2, 30)
+    fit = maximize(
+        lambda mu, kappa: stats.vonmises.logpdf(angles, kappa, mu).sum(),
+        start=[1, 1],
+        bounds={"mu": limits, "kappa": (0, None)},
+    )
+    kappa, mu, _ = stats.vonmises.fit(angles, fscale=1)
+    assert fit.params.tolist() == pytest.approx([mu % (2 * np.pi), kappa], rel=1e-5)
+    assert fit.confint().loc["mu"].mean() == pytest.approx(fit.params["mu"], rel=1e-5)
+
+
+def test_a_function_that_refuses_its_own_bound_is_still_fitted():
+    def loglik(rate):
+        if rate <= 0 or rate > 100:
+            raise ValueError("an absurd rate")
+        return -50 * (rate - 3) ** 2
+
+    assert maximize(loglik, start=[3.1], bounds={"rate": (0, None)}).params[
+        "rate"
+    ] == pytest.approx(3)
+
+
+def test_a_seasonal_log_likelihood_is_not_taken_for_a_likelihood():
+    angles = 2 * np.pi * np.arange(36) / 12
+    counts = np.random.default_rng(0).poisson(np.exp(5 + 0.25 * np.cos(angles - 2)))
+
+    def loglik(level, swing, phase):
+        logs = level + swing * np.cos(angles - phase)
+        return np.sum(counts * logs - np.exp(logs))
+
+    design = np.c_[np.ones(36), np.cos(angles), np.sin(angles)]
+    level, c, s = sm.GLM(counts, design, sm.families.Poisson()).fit().params
+    expected = [level, np.hypot(c, s), np.arctan2(s, c)]
+    assert maximize(loglik, start=[1, 0.1, 1]).params.tolist() == pytest.approx(expected)

@@ -122,3 +122,11 @@ def test_maximize_finds_the_best_box_from_a_rough_start(seed):
     least, spans = every_box(x, y, lambda least: least + stats.chi2.ppf(0.95, 1) * 0.7**2)
     assert fit.loglik == pytest.approx(-least / (2 * 0.7**2))
     assert_spans(fit.confint(), spans)
+
+
+def test_a_clear_box_in_a_large_sample():
+    rng, x = np.random.default_rng(0), np.linspace(0, 100, 10_000)
+    inside = np.abs(x - rng.uniform(30, 70)) < 10
+    y = 5 - 3 * inside + rng.normal(0, 0.3, len(x))
+    fit = fit_curve(lambda x, c, depth, at, width: c - depth * (abs(x - at) < width / 2), x, y)
+    assert fit.predict(x) == pytest.approx(np.where(inside, y[inside].mean(), y[~inside].mean()))
