@@ -17,8 +17,7 @@ from helpers.numerics.curvature import Surface, first_widths, uneven
 from helpers.numerics.mistakes import is_a_hump, takes_a_log
 from helpers.numerics.objective import Function
 from helpers.numerics.solvers import Limited
-from helpers.numerics.survey import find_maximum
-from helpers.numerics.turns import Turns
+from helpers.numerics.survey import find_round_turns
 from helpers.parameters import Bounds, Parameters, Start, by_name, read_signature
 from helpers.results import Fit
 
@@ -92,16 +91,14 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
         try:
             beside = uneven(surface, point, first_widths(point))  # where no constant is log 1
             is_logged = takes_a_log(Pointwise(loglik, parameters.arguments), beside)
-            turns = Turns(function, low, high, beside, is_sought=not limited.work)
-            surface = turns.surface(function)
-            top, estimate = find_maximum(surface, point, is_logged)
-            if ((within := np.array(turns.wrapped(estimate))) != estimate).any():
-                top, estimate = find_maximum(surface, within, is_logged)
+            top, estimate, turning = find_round_turns(
+                surface, point, beside, is_logged, may_probe=not limited.work
+            )
         except NoMaximum as failure:
             if failure.reason != "base" and is_a_hump(surface, point):
                 failure.reason = "not logged"
             raise no_maximum(failure, parameters) from None
-        value, fingerprint = max(top.value, surface(estimate)), _around(top)
+        value, fingerprint = max(top.value, top.surface(estimate)), _around(top)
     return FunctionFit(
         names=names,
         estimate=estimate,
@@ -111,7 +108,7 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
         notes=tuple(peak_notes(top, names)),
         _parameters=parameters,
         _small_sample=getattr(loglik, "small_sample", None),
-        _turning=turns.mask,
+        _turning=turning,
         _top=top,
         _fingerprint=fingerprint,
     )

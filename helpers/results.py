@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -148,6 +149,7 @@ class Fit(Printed):
         shared = {name: getattr(self, name) for name in Fit.__dataclass_fields__ if name != "notes"}
         own: dict[str, Any] = {
             "names": tuple(functions),
+            "_turning": False,
             "estimate": np.array([t.point[-1] for t in tied]),
         }
         return DerivedFit(**shared | own, _source=self, _tied_objectives=tied)
@@ -284,6 +286,17 @@ class Fit(Printed):
                     "apply. confint() gives a one-sided interval."
                 )
                 remarks.append(remark)
+        room = (
+            np.minimum(self.estimate - self._parameters.low, self._parameters.high - self.estimate)
+            if np.any(self._turning)
+            else 0
+        )
+        for name in compress(self.names, self._turning & (room < 2 * self.stderr.to_numpy())):
+            remark = say(
+                f"{name} is an angle near the place where its bounds meet, so confint() may span "
+                "the whole turn. Without those bounds, its interval is in one piece."
+            )
+            remarks.append(remark)
         return self._title(), rows, remarks
 
 

@@ -7,6 +7,7 @@ corner or an edge, the Nelder–Mead simplex takes over.
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -60,12 +61,20 @@ def climb(surface: Surface, point: FloatArray, free: Mask) -> Peak:
             surface, point, value, widths[i], active_bounds[i] = _walk(
                 surface, point, value, int(i), widths[i]
             )
+        # Newton's method would fling such a parameter away, as it would the phase of no wave.
+        idle = widths == math.inf
+        widths[idle] = first_widths(point)[idle]
+        if idle.any() and active_bounds.any():
+            point = max(point, _woken(surface, point, widths, active_bounds, idle), key=surface)
+            if (height := surface(point)) > value + negligible(value):
+                value = height
+                continue
         inside, inner = free & ~surface.on_bound(point), point
         if (active_bounds & inside).any() and inside.sum() > 1:
             inner, widths = _room(surface, point, widths, inside)
             for i, step in zip(np.flatnonzero(inside), np.diag(widths)[inside], strict=True):
                 active_bounds[i] |= surface(point + step) == surface(point - step) == -math.inf
-        moving = free & ~active_bounds
+        moving = free & ~active_bounds & ~idle
         if (widths < 1e-14 * np.abs(point))[moving | inside].any():
             break  # the peak has become too sharp for floating-point numbers
         if (
@@ -132,11 +141,25 @@ def _walk(
                 point = trials[best]
             width = width or (step if fall < 1 else 0.0)
             step, shrunk = step / 4, True
+        elif stretches > 30 and fall < 100 * negligible(value):  # level ground has no scale
+            return surface, point, value, math.inf, barred
         else:
             return surface, point, value, width or step, barred
         if not 1e-150 < step < 1e150:
             break
     raise NoMaximum(point)
+
+
+def _woken(
+    surface: Surface, point: FloatArray, widths: FloatArray, active_bounds: Mask, idle: Mask
+) -> FloatArray:
+    """Step off the bounds, as from an amplitude of 0, and walk the `idle` parameters there."""
+    for step in np.diag(widths)[active_bounds]:
+        point = max(point + step, point - step, key=surface)
+    with suppress(NoMaximum):
+        for i in np.flatnonzero(idle).tolist() if surface(point) > -math.inf else ():
+            point = _walk(surface, point, surface(point), i, widths[i])[1]
+    return point
 
 
 def _between(surface: Surface, start: FloatArray, end: FloatArray, share: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from helpers.numerics.arrays import FloatArray, Mask, sum_of_squares
 from helpers.numerics.jumps import explore, runs_away
 from helpers.numerics.objective import Derived, Objective
-from helpers.numerics.profiles import BetterMaximum, End, Profile, is_higher, together
+from helpers.numerics.profiles import FAR, BetterMaximum, End, Profile, is_higher, together
 from helpers.numerics.symmetries import with_signs_of
 
 BARRIER = 12.0  # a scan turns back at this fall in log L: a maximum beyond it is another story
@@ -164,13 +164,23 @@ def derived_interval(tied: Derived, cut: float) -> list[float]:
             np.array, zip(*interval_ends(base, [*range(index)], cut), strict=True)
         )
         # On its way, a walk may have slipped to a twin, such as another turn of a phase.
-        outline = outline[np.isclose(outline.clip(*limits.reshape(-1, 2).T), outline).all(axis=1)]
-        starts = tied.extended(np.r_[points[:, :-1], outline])
+        kept = np.isclose(outline.clip(*limits.reshape(-1, 2).T), outline).all(axis=1)
+        starts = tied.extended(np.r_[points[:, :-1], outline[kept]])
+        endless = tied.extended(outline[kept & np.isinf(limits)])
         for row, side in enumerate((-1, 1)):
             furthest = np.nanargmax(side * starts[:, -1])
-            if furthest != row or abs(values[row]) < np.inf or falls[row] > 0.99 * cut:
+            if any(_grows_with(tied, point, side) for point in endless):
+                values[row] = side * np.inf
+            elif furthest != row or abs(values[row]) < np.inf or falls[row] > 0.99 * cut:
                 values[row] = _onwards(tied, starts[furthest], side, cut)
     return [min(values), max(values)]
+
+
+def _grows_with(tied: Derived, far: FloatArray, side: int) -> bool:
+    """Whether a function is far out, and still moving, on the way to a parameter's infinite end."""
+    halfway = tied.function((far + tied.point)[:-1] / 2)
+    whole, half = side * (np.array([far[-1], halfway]) - tied.point[-1])
+    return bool(whole > max(FAR * tied.widths[-1], 1.5 * half))
 
 
 def _onwards(tied: Derived, start: FloatArray, side: int, cut: float) -> float:
@@ -180,7 +190,11 @@ def _onwards(tied: Derived, start: FloatArray, side: int, cut: float) -> float:
         return float(start[-1])
     (end,) = together(there, [Profile(there, len(start) - 1).end(side, cut)])
     _require_computable(there, [end])
-    return float(side * np.fmax(side * start[-1], side * _value_at(there, end)))
+    # Far out on a ridge the spring's steps may be so short that any ground seems level.
+    reached, value = tied.function(end.point[:-1]), _value_at(there, end)
+    if np.isinf(value) and abs(reached - tied.point[-1]) < FAR * tied.widths[-1]:
+        value = reached
+    return float(side * np.fmax(side * start[-1], side * value))
 
 
 def _value_at(tied: Derived, end: End) -> float:
@@ -189,7 +203,11 @@ def _value_at(tied: Derived, end: End) -> float:
     # A function that the spring cannot pull along has come to the end of its own range.
     is_unlimited = np.isinf(end.value) and abs(reached - target) < 0.1 * abs(target - centre)
     is_unlimited |= tied.jumps.any() and runs_away(tied, len(end.point) - 1, reached)
-    return float((reached - centre) * np.inf if is_unlimited else reached)
+    # Far out on a ridge, the point is one short step from the end.
+    rest = (end.value - target) / (target - centre) if centre != target != end.value else 0
+    if is_unlimited:
+        return float((reached - centre) * np.inf)
+    return float(reached + (reached - centre) * rest if abs(rest) < 0.01 else reached)
 
 
 def derived_falls(tied: Derived, values: FloatArray) -> FloatArray:

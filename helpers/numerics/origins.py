@@ -32,6 +32,9 @@ class Origin:
         # A position drifts by 1 for each unit of x, and a phase by an amount that varies (NaN).
         self.drifting = [j for j in projection.nonlinear if self.drifts[j] != 0]
         self.helps = bool(self.drifting)
+        # A bound may mean something else from there, and a drift that varies may not lead back.
+        is_steady = np.isfinite(self.drifts[self.drifting]).all()
+        self.is_enough = self.helps and is_steady and not problem.is_bounded
 
     def moved(self, problem: Problem) -> Problem:
         return replace(problem.elsewhere(problem.x - self.x), y=problem.y, weights=problem.weights)

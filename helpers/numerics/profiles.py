@@ -35,7 +35,7 @@ def is_higher(objective: Objective, height: float) -> bool:
 
 
 class End(NamedTuple):
-    """One end of an interval: its value, and the last point on the way that is within the cut."""
+    """One end of an interval: its value, and a point on the ridge, there or as near as is known."""
 
     value: float
     point: FloatArray
@@ -137,7 +137,8 @@ class Profile:
             # A secant's error is about the product of its two misses.
             if abs(miss * last_miss) < 2e-7 and abs(guess - distance) < 1e-3 * distance:
                 (point, trend, _), move = self.behind(value), side * (min(guess, room) - distance)
-                return End(value + move, objective.clip(point + move * trend))
+                is_short = np.abs(move * trend / objective.widths).max() < 0.01  # or it may bend
+                return End(value + move, objective.clip(point + is_short * move * trend))
             last, last_miss = distance, miss
             if outside == math.inf:
                 distance = min(guess, distance * (4 if attempt < 8 else 100), room, 1e300)

@@ -117,11 +117,11 @@ def gentle_search(problem: Problem, start: FloatArray, rng: np.random.Generator)
         )[0]
         ends.append(from_logs(draw, logs))
         scores = np.r_[scores, problem.weigh(ends[-1]).deviance]
-        # A parameter that has run off to where it has no effect is next tried on its other side.
+        # A parameter that ends where it has no effect is next tried well away from there.
         doubled = problem.deviances(problem.clip(ends[-1] * (1 + np.diag(ones))))
         if (idle := np.isnan(start) & np.isclose(doubled, scores[-1], 1e-3, 0)).any():
-            back = np.log(draws / draw) * np.sign(1 - logs)
-            draws = draws[(back[:, idle] > 2).any(axis=1)]
+            away = np.fmin(*(np.abs(np.log(draws / tried)) for tried in (draw, ends[-1])))
+            draws = draws[(away[:, idle] > 2).any(axis=1)]
         elif np.sum(scores < 1.01 * scores.min()) > 1:
             break
     return ends[scores.argmin()]

@@ -205,7 +205,7 @@ def from_search(
         whole = moved if problem is stand_in else origin.moved(problem)
         found = from_search(whole, moved, origin.there(start), rng)
         leaders = origin.back(np.array([local.params for local in (found.local, *found.rivals)]))
-    if not origin.helps or problem.is_bounded:  # a bound may mean something else from there
+    if not origin.is_enough:
         smooth = thinned(smoothed(stand_in), REFINE_POINTS, rng) if large else stand_in
         rough = thinned(smooth, SEARCH_POINTS, rng) if large else stand_in
         search = Search(projection.on(rough), stand_in, start, rng)
@@ -311,6 +311,9 @@ def finish(problem: Problem, leaders: FloatArray, scores: FloatArray) -> list[So
         if is_needed or scores[row] < closeness(problem) * scores.min():
             found.append(polish(problem, leaders[row]))
     best = reduce(better, found)
+    # A long, bent valley may lie between the stand-in's minimum and the real one.
+    if not best.converged and (further := descend_from(problem, best.local.params)).sound:
+        best = better(best, further)
     return [best, *above(best, found)]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import norm
 
-from helpers.numerics.arrays import FloatArray
+from helpers.numerics.arrays import FloatArray, Mask
 from helpers.numerics.curvature import Surface
 from helpers.numerics.derivatives import Linearisation
 from helpers.numerics.polish import Solution
@@ -30,7 +30,7 @@ class Turns:
         low: FloatArray,
         high: FloatArray,
         point: FloatArray,
-        is_sought: bool,
+        is_sought: Mask | bool,
     ) -> None:
         """None `is_sought` in a function that runs a solver, and may stall far away."""
         self.low, self.high, self.sizes, spans = low, high, {}, high - low

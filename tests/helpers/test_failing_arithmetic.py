@@ -341,3 +341,20 @@ def test_a_limit_at_infinity_is_not_followed_into_rounding(seed):
     )
     assert rough.loc["df", "upper"] == np.inf
     assert rough.to_numpy() == pytest.approx(exact, abs=2e-3)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_solvers_search_leaves_a_plateau_that_it_started_on(seed):
+    def solved(t, rate, most):
+        def slope(_, n):
+            return rate * n * (1 - n / most)
+
+        return integrate.solve_ivp(slope, (0, t[-1]), [2.0], t_eval=t).y[0]
+
+    def exact(t, rate, most):
+        return most / (1 + (most / 2 - 1) * np.exp(-rate * t))
+
+    t = np.linspace(0, 20, 12)
+    y = exact(t, 0.5, 100) + noise(12, 5, seed)
+    expected = optimize.curve_fit(exact, t, y, [0.5, 100])[0]
+    assert fit_curve(solved, t, y).estimate == pytest.approx(expected, rel=2e-3)

@@ -179,3 +179,51 @@ def test_a_threshold_is_tried_where_the_slope_is_infinite():
     fit = maximize(loglik, start=[4, 1, 0.02], bounds={"width": (0, None), "lapse": (0, 0.1)})
     assert loglik(3.01, 0.003, 0.1) > fit.loglik - CUT
     assert fit.confint().loc["threshold", "lower"] == pytest.approx(3, abs=0.01)
+
+
+def linear_extent(y, columns, allowance):
+    """The range of a line's intercept on any of the `columns`, for RSS ≤ allowance · least."""
+    centred = columns - columns.mean(axis=1, keepdims=True)
+    squares = (centred**2).sum(axis=1)
+    slopes = centred @ y / squares
+    rss = len(y) * y.var() - slopes**2 * squares
+    room = allowance * rss.min() - rss
+    half = np.sqrt(np.abs(room) * (1 / len(y) + columns.mean(axis=1) ** 2 / squares))
+    middle = y.mean() - slopes * columns.mean(axis=1)
+    return [(middle - half)[room > 0].min(), (middle + half)[room > 0].max()]
+
+
+@pytest.mark.parametrize(("origin", "seed"), [(1990, 21), (1, 19)])
+def test_a_point_of_a_curve_whose_parameters_run_to_infinity(origin, seed):
+    def curve(x, a, zero, c):
+        return a * np.log(x - zero) + c
+
+    x, at = origin + np.arange(0, 31.0, 2), origin + 11
+    y = curve(x, 10, origin - 5, 5) + np.random.default_rng(seed).normal(0, 2.5, 16)
+    zeros = origin - np.geomspace(1e-3, 1e6, 3000)[:, None]
+    allowance = 1 + stats.t.ppf(0.975, 13) ** 2 / 13
+    expected = linear_extent(y, np.log((x - zeros) / (at - zeros)), allowance)
+
+    value = fit_curve(curve, x, y).derived(value=lambda a, zero, c: curve(at, a, zero, c))
+    assert value.confint().loc["value"].tolist() == pytest.approx(expected, abs=0.02)
+
+
+def test_functions_of_two_parameters_that_run_to_infinity_together():
+    rng = np.random.default_rng(9)
+    x = rng.uniform(0, 5, 12)
+    y = 10 * x / (8 + x) + rng.normal(0, 0.5, 12)
+    shapes = x / (1 + np.r_[0, np.geomspace(1e-5, 100, 5000)][:, None] * x)
+    squares = (shapes**2).sum(axis=1)
+    slopes = shapes @ y / squares
+    rss = y @ y - slopes**2 * squares
+    room = rss.min() * np.exp(2 * CUT / 12) - rss
+    ends = slopes[room > 0] + [[-1], [1]] * np.sqrt((room / squares)[room > 0])
+
+    fit = maximize(
+        lambda v, k, sd: np.sum(-(((y - v * x / (k + x)) / sd) ** 2) / 2 - np.log(sd)),
+        start=[5, 2, 1],
+        bounds=dict.fromkeys(["v", "k", "sd"], (0, None)),
+    )
+    found = fit.derived(slope=lambda v, k: v / k, total=lambda v, k: v + k).confint()
+    assert found.loc["slope"].tolist() == pytest.approx([ends.min(), ends.max()], rel=1e-3)
+    assert found.loc["total", "upper"] == np.inf

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from scipy import stats
+from scipy import linalg, optimize, stats
 
 from helpers import fit_curve, maximize
 
@@ -215,3 +215,62 @@ def test_a_seasonal_log_likelihood_is_not_taken_for_a_likelihood():
     level, c, s = sm.GLM(counts, design, sm.families.Poisson()).fit().params
     expected = [level, np.hypot(c, s), np.arctan2(s, c)]
     assert maximize(loglik, start=[1, 0.1, 1]).params.tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("limits", [(None, None), (-np.pi, np.pi)])
+@pytest.mark.parametrize("phase", [2.0, 3.1, -2.4])
+def test_a_climb_that_first_silences_a_wave_finds_its_phase(phase, limits):
+    angles = 2 * np.pi * np.arange(48) / 24
+    y = 2 * np.cos(angles - phase) + np.random.default_rng(0).normal(0, 1, 48)
+    fit = maximize(
+        lambda size, shift: -np.sum((y - size * np.cos(angles - shift)) ** 2) / 2,
+        start=[1, 0],
+        bounds={"size": (0, None), "shift": limits},
+    )
+    size, shift = fit.params
+    assert size * np.exp(1j * shift) == pytest.approx(y @ np.exp(1j * angles) / 24, rel=1e-6)
+    assert abs(shift) < 2 * np.pi
+
+
+def test_a_frequency_that_is_kept_positive_has_a_positive_period():
+    t = np.arange(12)
+    y = np.sin(t / 4) + np.random.default_rng(0).normal(0, 1, 12)
+    fit = maximize(
+        lambda w, sd: stats.norm.logpdf(y, np.sin(w * t), sd).sum(),
+        start=[0.25, 1],
+        bounds={"w": (0, None), "sd": (0, None)},
+    )
+    periods = fit.derived(period=lambda w: 2 * np.pi / w).confint().to_numpy()[0]
+    assert periods == pytest.approx(2 * np.pi / fit.confint().to_numpy()[0, ::-1], rel=1e-4)
+
+
+def test_a_table_says_why_an_angles_interval_may_span_the_turn():
+    near, clear = (
+        fit_curve(phased, *one_run(1, 0, phase), bounds={"phase": (0, 2 * np.pi)})
+        for phase in (0, 2)
+    )
+    assert "an angle" in repr(near)
+    assert "an angle" not in repr(clear) + repr(near.derived(twice=lambda phase: 2 * phase))
+
+
+def test_growth_far_from_the_origin_with_a_factor_that_does_not_drift_steadily():
+    def logistic(age, most, first, rate):
+        return most / (1 + (most / first - 1) * np.exp(-rate * age))
+
+    ages, truth = np.arange(30.0, 55), [100, 1e-3, 0.28]
+    y = logistic(ages, *truth) + np.random.default_rng(0).normal(0, 2, 25)
+    expected = optimize.curve_fit(logistic, ages, y, truth)[0]
+    assert fit_curve(logistic, ages, y).estimate == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("options", [{}, {"groups": np.arange(25) % 2, "separate": ["size"]}])
+def test_growth_over_calendar_years_with_correlated_noise(options):
+    years, ycov = np.linspace(0, 70, 25), 25 * linalg.toeplitz(0.5 ** np.arange(25))
+    y = np.random.default_rng(1).multivariate_normal(
+        10 * np.exp(0.03 * years), ycov, method="cholesky"
+    )
+    near, far = (
+        fit_curve(lambda x, size, rate: size * np.exp(rate * x), x, y, ycov=ycov, **options)
+        for x in (years, years + YEAR)
+    )
+    assert far.params["rate"] == pytest.approx(near.params["rate"], rel=1e-6)
