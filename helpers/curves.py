@@ -125,7 +125,8 @@ def fit_curve(
         problem, parts = scatter.problem(stand_in), split.parts if split else ()
         try:
             solution = solve(problem, stand_in, first, scatter.known, parts)
-            if problem.is_bounded and (turns := turns_of(stand_in, solution.local.params)).sizes:
+            turns = turns_of(stand_in, solution.local.params) if problem.is_bounded else None
+            if turns and turns.sizes:
                 problem = scatter.problem(stand_in := turns.problem(stand_in))
                 solution = turns.solution(solve(problem, stand_in, first, scatter.known, parts))
         except Unconfirmed as doubt:
@@ -160,7 +161,7 @@ def fit_curve(
         x_name=_name(columns[0] if len(columns) == 1 else getattr(x, "name", None)),
         y_name=_name(y.name if isinstance(y, pd.Series) else None),
         _parameters=parameters,
-        _turning=problem.low < low,
+        _turns=turns.each if turns else 0.0,
         _small_sample=None if scatter.known else (len(ys), len(ys) - len(estimate)),
         _model=fitted,
         _noise=scatter,

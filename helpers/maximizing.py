@@ -91,7 +91,7 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
         try:
             beside = uneven(surface, point, first_widths(point))  # where no constant is log 1
             is_logged = takes_a_log(Pointwise(loglik, parameters.arguments), beside)
-            top, estimate, turning = find_round_turns(
+            top, estimate, turns = find_round_turns(
                 surface, point, beside, is_logged, may_probe=not limited.work
             )
         except NoMaximum as failure:
@@ -108,7 +108,7 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
         notes=tuple(peak_notes(top, names)),
         _parameters=parameters,
         _small_sample=getattr(loglik, "small_sample", None),
-        _turning=turning,
+        _turns=turns,
         _top=top,
         _fingerprint=fingerprint,
     )

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from helpers.functions import Pointwise
 from helpers.grids import Grid
 from helpers.inputs import column, number, option
 from helpers.messages import FitError, check_names, say
-from helpers.numerics.arrays import FloatArray, Mask
+from helpers.numerics.arrays import FloatArray
 from helpers.numerics.ascent import NoMaximum
 from helpers.numerics.intervals import (
     derived_falls,
@@ -67,7 +66,7 @@ class Fit(Printed):
     _parameters: Parameters
     # If the spread was estimated too, the observations and the degrees of freedom left for it.
     _small_sample: tuple[int, int] | None = None
-    _turning: Mask | bool = False  # the parameters whose bounds span a whole turn of an angle
+    _turns: FloatArray | float = 0.0  # for each angle whose bounds span a whole turn, its size
 
     def __post_init__(self) -> None:
         self.estimate.flags.writeable = False
@@ -149,7 +148,7 @@ class Fit(Printed):
         shared = {name: getattr(self, name) for name in Fit.__dataclass_fields__ if name != "notes"}
         own: dict[str, Any] = {
             "names": tuple(functions),
-            "_turning": False,
+            "_turns": 0.0,
             "estimate": np.array([t.point[-1] for t in tied]),
         }
         return DerivedFit(**shared | own, _source=self, _tied_objectives=tied)
@@ -240,8 +239,9 @@ class Fit(Printed):
         values = np.sort(objective.natural(np.reshape([end.value for end in ends], (-1, 2)).T).T)
         # An angle that passes one of its bounds comes back in at the other, and so spans both.
         low, high = self._parameters.low, self._parameters.high
-        wraps = self._turning & ((values[:, 0] < low) | (values[:, 1] > high))
-        return np.where(wraps[:, None], np.c_[low, np.maximum(high, self.estimate)], values)
+        wraps = np.greater(self._turns, 0) & ((values[:, 0] < low) | (values[:, 1] > high))
+        top = np.where(high < math.inf, high, np.maximum(low + self._turns, values[:, 1]))
+        return np.where(wraps[:, None], np.c_[low, np.maximum(top, self.estimate)], values)
 
     def _falls(self, index: int, values: FloatArray) -> FloatArray:
         places = self._objective.own(values[:, None] * np.ones(len(self.names)))[:, index]
@@ -286,12 +286,10 @@ class Fit(Printed):
                     "apply. confint() gives a one-sided interval."
                 )
                 remarks.append(remark)
-        room = (
-            np.minimum(self.estimate - self._parameters.low, self._parameters.high - self.estimate)
-            if np.any(self._turning)
-            else 0
-        )
-        for name in compress(self.names, self._turning & (room < 2 * self.stderr.to_numpy())):
+        for i in np.flatnonzero(self._turns):
+            name, limits = self.names[i], (self._parameters.low[i], self._parameters.high[i])
+            if not np.abs(self.estimate[i] - limits).min() < 2 * self.stderr[name]:
+                continue
             remark = say(
                 f"{name} is an angle near the place where its bounds meet, so confint() may span "
                 "the whole turn. Without those bounds, its interval is in one piece."

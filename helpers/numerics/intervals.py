@@ -270,7 +270,7 @@ def _settled(objective: Objective, points: FloatArray) -> tuple[FloatArray, Floa
     """The tops above the points. Twins are told by their height, so it must have stopped rising."""
     tops, heights = points.copy(), np.full(len(points), -np.inf)
     rows = np.arange(len(points))
-    for _ in range(BLOCK if objective.quick else 1):
+    for _ in range(BLOCK if objective.quick else 3):
         before, free = heights[rows], np.ones(tops[rows].shape, dtype=bool)
         tops[rows], heights[rows] = objective.refit(tops[rows], free, exact=False)
         if not len(rows := rows[heights[rows] > before + 1e-6]):

@@ -19,7 +19,6 @@ from helpers.numerics.search import too_rapid
 
 ROUGH = 0.4  # a `roughness` above this, over ±4 standard errors, may hide other maxima
 NARROW = 1e-5  # a singular value too small for forward differences and normal equations to see
-REMOTE = 1e5  # standard errors: with a parameter held further out, a rough refit will do
 FENCES = (np.inf, 1e6, 1e3)  # in standard errors
 # Distances in standard errors at which a profile is scanned: close at first, then ever wider.
 LADDER = np.cumsum(0.5 * 1.3 ** (np.arange(100) // 10))
@@ -251,8 +250,7 @@ class Curve(Objective):
             self.problem, starts, free & ~self.jumps, self.effort
         )
         converged &= self.solution.directions.weakest > NARROW
-        is_near = (np.abs(points - self.point) < REMOTE * self.widths).all(axis=1, where=~free)
-        for i in np.flatnonzero(~converged & is_near & (deviances < np.inf)) if exact else ():
+        for i in np.flatnonzero(~converged & (deviances < np.inf)) if exact else ():
             low, high = np.where(free[i] & ~self.jumps, [self.low, self.high], points[i])
             local = polish(replace(self.problem, low=low, high=high), points[i]).local
             points[i], deviances[i] = local.params, local.misfit**2

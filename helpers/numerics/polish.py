@@ -148,8 +148,7 @@ def settle_on_kink(problem: Problem, stalled: Solution) -> Solution:
     # At a kink the parameter has a clear effect, and yet no step gives an accurate derivative.
     effects = np.maximum(local.steps, 1e-5 * np.abs(local.params)) * local.lengths
     kinks = (np.array(local.errors) > 1e-6) & (effects > 1e3 * local.noise)
-    # With errors in x, a point's true place may be the corner itself. Rounding would mimic that.
-    if local.at.x is not None and local.noise < 1e-8 * local.misfit:
+    if local.at.x is not None:  # with errors in x, a point's true place may be the corner itself
         places = local.at.x + 1e-3 * problem.gaps * np.arange(-2, 3)[:, None]
         kinks |= roughness(np.array([problem.curve(local.params, x) for x in places])) > 0.5
     if not kinks.any() or directions.weakest < 1e-8 or problem.integrates:

@@ -25,8 +25,8 @@ MOST_JITTER = 1e-7  # in log L: this much moves a standard error by up to 1%
 
 def find_round_turns(
     surface: Surface, start: FloatArray, beside: FloatArray, is_logged: bool, may_probe: bool
-) -> tuple[Function, FloatArray, Mask]:
-    """`find_maximum`, through any bounds that span a turn of an angle; and which those are.
+) -> tuple[Function, FloatArray, FloatArray]:
+    """`find_maximum`, through any bounds that span a turn of an angle; and those turns.
 
     A frequency repeats too, on evenly spaced data, and is often just kept positive. So a single
     bound is passed only if it has stopped the climb.
@@ -35,12 +35,12 @@ def find_round_turns(
     turns = turns_in(may_probe & (surface.high < math.inf))
     top, estimate = find_maximum(turns.surface(surface.function), start, is_logged)
     if may_probe and (is_stopped := estimate == top.low).any():
-        turns = turns_in(turns.mask | is_stopped)
+        turns = turns_in((turns.each > 0) | is_stopped)
     for _ in range(2):  # once through a new turn, and once more from within its bounds
         within = np.array(turns.wrapped(estimate))
         if (within != estimate).any() or (turns.opened[0] < top.low).any():
             top, estimate = find_maximum(turns.surface(surface.function), within, is_logged)
-    return top, np.array(turns.wrapped(estimate)), turns.mask
+    return top, np.array(turns.wrapped(estimate)), turns.each
 
 
 def find_maximum(

@@ -43,8 +43,8 @@ class Turns:
                 if turn and abs(self._turn(function, beside, j, guess) - turn) < 1e-7 * turn:
                     self.sizes[j] = turn
                     break
-        self.mask = np.isin(range(len(low)), [*self.sizes])
-        self.opened = np.where(self.mask, [[-np.inf], [np.inf]], [low, high])
+        self.each = np.array([self.sizes.get(j, 0.0) for j in range(len(low))])
+        self.opened = np.where(self.each, [[-np.inf], [np.inf]], [low, high])
 
     def _turn(self, function: Callable[[Any], Any], at: FloatArray, j: int, guess: float) -> float:
         """After how long, near `guess`, the function is the same and going the same way; or 0."""

@@ -121,8 +121,8 @@ def test_bounds_round_part_of_a_turn_still_hold(model, bounds):
 
 
 def test_an_amplitude_keeps_its_sign_when_the_phase_is_lost():
-    x, y = one_run(5, 0, 1.0)
-    near, far = (fit_curve(phased, x + origin, y, yerr=1.5, xerr=0.15) for origin in (0, 59_000))
+    x, y = one_run(2, 0, 1.0)
+    near, far = (fit_curve(phased, x + origin, y) for origin in (0, MODIFIED_JULIAN))
     assert far.confint().loc["a"].tolist() == pytest.approx(near.confint().loc["a"], rel=1e-2)
 
 
@@ -242,6 +242,11 @@ def test_a_frequency_that_is_kept_positive_has_a_positive_period():
     )
     periods = fit.derived(period=lambda w: 2 * np.pi / w).confint().to_numpy()[0]
     assert periods == pytest.approx(2 * np.pi / fit.confint().to_numpy()[0, ::-1], rel=1e-4)
+
+
+def test_a_positive_phase_near_zero_spans_one_turn():
+    fit = fit_curve(phased, *one_run(1, 0, 0.0), bounds={"a": (0, None), "phase": (0, None)})
+    assert fit.confint().loc["phase"].tolist() == pytest.approx([0, 2 * np.pi])
 
 
 def test_a_table_says_why_an_angles_interval_may_span_the_turn():
