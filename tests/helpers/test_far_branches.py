@@ -227,3 +227,15 @@ def test_functions_of_two_parameters_that_run_to_infinity_together():
     found = fit.derived(slope=lambda v, k: v / k, total=lambda v, k: v + k).confint()
     assert found.loc["slope"].tolist() == pytest.approx([ends.min(), ends.max()], rel=1e-3)
     assert found.loc["total", "upper"] == np.inf
+
+
+def test_two_exponentials_do_not_trade_names():
+    rng = np.random.default_rng(3)
+    y = rng.exponential(np.where(rng.random(100) < 0.5, 1, 8))
+
+    def loglik(w, a, b):
+        return np.sum(np.log(w / a * np.exp(-y / a) + (1 - w) / b * np.exp(-y / b)))
+
+    bounds = {"w": (0, 1), "a": (0, None), "b": (0, None)}
+    ends = maximize(loglik, start=[0.5, 0.5, 5], bounds=bounds).confint()
+    assert ends.loc["a", "upper"] < ends.loc["b", "lower"]
