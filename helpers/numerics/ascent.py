@@ -82,7 +82,12 @@ def climb(surface: Surface, point: FloatArray, free: Mask) -> Peak:
             and value - before < 100 * negligible(value)
             and (active_bounds == were_active).all()
         ):
-            return Peak(point, value, widths, active_bounds, surface)
+            # Silenced by another's bound, a parameter with two of its own may as well lie on one.
+            spans = surface.high - surface.low
+            silent = idle & (spans < math.inf) & (active_bounds & ~idle).any()
+            silent &= silent.any() and surface(np.where(silent, surface.high, point)) >= value
+            point, widths[silent] = np.where(silent, surface.high, point), 2 * spans[silent]
+            return Peak(point, value, widths, active_bounds | silent, surface)
         basis, settled = np.diag(widths)[:, moving], True
         if moving.any():
             point, value, settled = newton(surface, point, value, basis)

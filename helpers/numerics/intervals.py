@@ -53,7 +53,8 @@ def _ends(objective: Objective, indices: list[int], cut: float) -> list[End]:
         abs(end.value - objective.point[i]) / objective.widths[i]
         for (i, _), end in zip(sides, ends, strict=True)
     )
-    if reach >= LOPSIDED * (2 * cut) ** 0.5 or objective.is_rough():
+    is_cornered = objective.active_bounds.sum() > 1  # as when one bound silences a parameter
+    if reach >= LOPSIDED * (2 * cut) ** 0.5 or is_cornered or objective.is_rough():
         starts = _other_branches(objective, indices, ends, cut)
         ends = [_furthest(objective, *s, cut, e, starts) for s, e in zip(sides, ends, strict=True)]
     # Each keeps to its own ridge: pushed to the others' ends, two peaks could trade names.
@@ -81,10 +82,10 @@ def _other_branches(
     values, reached = (np.array(part) for part in zip(*ends, strict=True))
     if objective.jumps.any():  # no refit moves a jump, so try those that the other ends reached
         reached = np.r_[reached, (reached + objective.point) / 2]
-    else:  # an end at 0 or beyond may lie on a branch of its own
-        reached = reached[
-            np.isfinite(values) & (values * objective.point[np.repeat(indices, 2)] <= 0)
-        ]
+    else:  # an end beyond 0, or on a bound, may lie on a branch of its own
+        is_beyond = values * objective.point[np.repeat(indices, 2)] < 0
+        on_bound = values == np.c_[objective.low, objective.high][indices].ravel()
+        reached = reached[np.isfinite(values) & (is_beyond | on_bound)]
     rivals = np.r_[find_branches(objective, cut), reached]
     rivals = with_signs_of(objective.point, objective.clip, objective.loglik, rivals)
     # A ridge that leaves for +∞ comes back from −∞. That alone is no reason to span both.
@@ -177,10 +178,10 @@ def derived_interval(tied: Derived, cut: float) -> list[float]:
 
 
 def _grows_with(tied: Derived, far: FloatArray, side: int) -> bool:
-    """Whether a function is far out, and still moving, on the way to a parameter's infinite end."""
-    halfway = tied.function((far + tied.point)[:-1] / 2)
-    whole, half = side * (np.array([far[-1], halfway]) - tied.point[-1])
-    return bool(whole > max(FAR * tied.widths[-1], 1.5 * half))
+    """Whether a function gains as much in each decade of the way to a parameter's infinite end."""
+    way = tied.point + np.outer([0, 0.01, 0.1, 1], far - tied.point)
+    first, second, third = side * np.diff(tied.extended(way[:, :-1])[:, -1])
+    return bool(first > 0 and third > 0.9 * second > tied.widths[-1] / 2)
 
 
 def _onwards(tied: Derived, start: FloatArray, side: int, cut: float) -> float:

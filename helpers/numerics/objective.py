@@ -306,15 +306,19 @@ class Derived(Function):
     ) -> None:
         """The spring suits the function's slope at the `origin`, which is usually the estimate."""
         self.base, self.function = base, function
-        ends = base.clip(origin + 1e-4 * np.array([base.axes.T, -base.axes.T]))
+        # Far out on a ridge, a parameter's uncertainty has grown with its size.
+        growth = np.maximum(1, np.abs(origin) / (np.abs(base.point) + 10 * base.widths))
+        axes = base.axes * growth[:, None]
+        ends = base.clip(origin + 1e-4 * np.array([axes.T, -axes.T]))
         up, down = np.apply_along_axis(function, -1, ends)
         self.slopes: FloatArray = (up - down) / 2e-4
-        far = [abs(function(base.clip(origin + a)) - function(origin)) for a in base.axes.T]
+        far = [abs(function(base.clip(origin + a)) - function(origin)) for a in axes.T]
         self.slack = self.SLACK * (norm(self.slopes) or max(far))
-        self.axes = np.block([[base.axes, 0 * base.axes[:, :1]], [self.slopes, self.slack]])
+        self.axes = np.block([[axes, 0 * axes[:, :1]], [self.slopes, self.slack]])
         self.low, self.high = np.r_[base.low, -np.inf], np.r_[base.high, np.inf]
         self.surface, self.smooth = Surface(self._tied, self.low, self.high), True
         self.point, self.value = np.r_[origin, function(origin)], base.value
+        self.active_bounds = np.r_[base.active_bounds, False]
         self.jumps, self.held = np.r_[base.jumps, False], np.zeros(len(self.point), dtype=bool)
 
     def at(self, origin: FloatArray, held: Mask) -> "Derived":

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import norm
 
-from helpers.numerics.arrays import FloatArray, Mask
+from helpers.numerics.arrays import FloatArray, Mask, roughness
 from helpers.numerics.curvature import Surface
 from helpers.numerics.derivatives import Linearisation
 from helpers.numerics.polish import Solution
@@ -67,7 +67,9 @@ class Turns:
                 break
             turn += np.vdot(first - last, slope) / np.vdot(slope, slope)
             if norm(last - first) < 1e-4 * norm(pace):
-                return float(turn)
+                # One number can agree at both ends by chance, but not smoothly across the seam.
+                seam = np.array([value(share * turn % turn) for share in np.arange(-3, 4) / 1e3])
+                return float(turn) if seam.ndim > 1 or roughness(seam) < 0.01 else 0.0
         return 0.0
 
     def wrapped(self, params: Any) -> list[Any]:

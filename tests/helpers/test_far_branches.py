@@ -239,3 +239,32 @@ def test_two_exponentials_do_not_trade_names():
     bounds = {"w": (0, 1), "a": (0, None), "b": (0, None)}
     ends = maximize(loglik, start=[0.5, 0.5, 5], bounds=bounds).confint()
     assert ends.loc["a", "upper"] < ends.loc["b", "lower"]
+
+
+@pytest.mark.parametrize("seed", [2, 3])
+def test_an_upper_limit_on_an_absent_signal_of_unknown_length(seed):
+    x, y = np.linspace(0, 10, 40), 1 + np.random.default_rng(seed).normal(0, 0.5, 40)
+    shapes = np.exp(-x / np.linspace(1, 5, 401)[:, None])
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    squares = (shapes**2).sum(axis=1)
+    sizes = shapes @ y / squares
+    assert sizes.max() < 0
+
+    fit = maximize(
+        lambda c, size, tau: stats.norm.logpdf(y, c + size * np.exp(-x / tau), 0.5).sum(),
+        start=[1, 1, 2],
+        bounds={"size": (0, None), "tau": (1, 5)},
+    )
+    limit = (sizes + np.sqrt(sizes**2 + 2 * CUT * 0.25 / squares)).max()
+    assert fit.confint().to_numpy()[1:].ravel() == pytest.approx([0, limit, 1, 5], rel=1e-3)
+
+
+def test_a_rate_beyond_the_data_when_saturation_is_not_seen():
+    x = np.linspace(0.5, 5, 10)
+    y = 10 * x / (10 + x) + np.random.default_rng(405).normal(0, 0.4, 10)
+    fit = fit_curve(lambda x, v, k: v * x / (k + x), x, y, bounds={"k": (0, None)})
+    found = fit.derived(rate=lambda v, k: v * 100 / (k + 100), log=lambda k: np.log10(k)).confint()
+    # The highest rate is that of the steepest straight line within the cut.
+    slope, allowed = x @ y / (x @ x), fit.rss * (1 + stats.t.ppf(0.975, 8) ** 2 / 8)
+    slope += np.sqrt((allowed - np.sum((y - slope * x) ** 2)) / (x @ x))
+    assert found["upper"].tolist() == pytest.approx([100 * slope, np.inf], rel=1e-3)

@@ -279,3 +279,16 @@ def test_growth_over_calendar_years_with_correlated_noise(options):
         for x in (years, years + YEAR)
     )
     assert far.params["rate"] == pytest.approx(near.params["rate"], rel=1e-6)
+
+
+def test_a_chance_tie_at_the_two_bounds_is_no_turn():
+    rng = np.random.default_rng(11)
+    x = np.sort(rng.uniform(0, 20, 30))
+    y = 0.45 * np.sin(1.3 * x) + rng.normal(0, 0.5, 30)
+
+    def loglik(w):
+        return stats.norm.logpdf(y, 0.45 * np.sin(w * x), 0.5).sum()
+
+    fit = maximize(loglik, start=[1.3], bounds={"w": (0.5, 10)})
+    falls = [fit.loglik - loglik(end) for end in fit.confint().loc["w"]]
+    assert falls == pytest.approx([stats.chi2.ppf(0.95, 1) / 2] * 2, rel=1e-4)
