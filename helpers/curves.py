@@ -126,7 +126,7 @@ def fit_curve(
         try:
             solution = solve(problem, stand_in, first, scatter.known, parts)
             turns = turns_of(stand_in, solution.local.params) if problem.is_bounded else None
-            if turns and turns.sizes:
+            if turns and turns.sizes.any():
                 problem = scatter.problem(stand_in := turns.problem(stand_in))
                 solution = turns.solution(solve(problem, stand_in, first, scatter.known, parts))
         except Unconfirmed as doubt:
@@ -161,7 +161,7 @@ def fit_curve(
         x_name=_name(columns[0] if len(columns) == 1 else getattr(x, "name", None)),
         y_name=_name(y.name if isinstance(y, pd.Series) else None),
         _parameters=parameters,
-        _turns=turns.each if turns else 0.0,
+        _turns=turns.sizes if turns else 0.0,
         _small_sample=None if scatter.known else (len(ys), len(ys) - len(estimate)),
         _model=fitted,
         _noise=scatter,

@@ -204,10 +204,10 @@ def _value_at(tied: Derived, end: End) -> float:
     # A function that the spring cannot pull along has come to the end of its own range.
     is_unlimited = np.isinf(end.value) and abs(reached - target) < 0.1 * abs(target - centre)
     is_unlimited |= tied.jumps.any() and runs_away(tied, len(end.point) - 1, reached)
-    # Far out on a ridge, the point is one short step from the end.
-    rest = (end.value - target) / (target - centre) if centre != target != end.value else 0
     if is_unlimited:
         return float((reached - centre) * np.inf)
+    # Far out on a ridge, the point is one short step from the end.
+    rest = (end.value - target) / (target - centre) if centre != target != end.value else 0
     return float(reached + (reached - centre) * rest if abs(rest) < 0.01 else reached)
 
 

@@ -19,7 +19,7 @@ from helpers.numerics.search import too_rapid
 
 ROUGH = 0.4  # a `roughness` above this, over ±4 standard errors, may hide other maxima
 NARROW = 1e-5  # a singular value too small for forward differences and normal equations to see
-FENCES = (np.inf, 1e6, 1e3)  # in standard errors
+FENCES = (1e6, 1e3)  # in standard errors: tried in turn on a refit that ends in rounding error
 # Distances in standard errors at which a profile is scanned: close at first, then ever wider.
 LADDER = np.cumsum(0.5 * 1.3 ** (np.arange(100) // 10))
 
@@ -157,14 +157,16 @@ class Function(Objective):
 
     def _fenced(self, start: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, float]:
         """A climb towards a limit may run on into rounding error. Then it is held back."""
-        for reach in FENCES:
+        point, value = self._refit(self.clip(start), free, exact)
+        reaches = iter(FENCES)
+        while value != -np.inf and self.is_rounding(point):
+            if (reach := next(reaches, None)) is None:
+                return point, -np.inf
             room, fenced = np.where(free, reach * self.widths, np.inf), copy(self)
             low, high = self.clip(self.point - room), self.clip(self.point + room)
             fenced.surface = replace(self.surface, low=low, high=high)
             point, value = fenced._refit(fenced.surface.clip(start), free, exact)
-            if value == -np.inf or not self.is_rounding(point):
-                return point, value
-        return point, -np.inf
+        return point, value
 
     def _refit(self, start: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, float]:
         free = free & ~self.held

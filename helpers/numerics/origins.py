@@ -45,7 +45,9 @@ class Origin:
 
     def back(self, minima: FloatArray) -> FloatArray:
         """The parameters that give the same curves from the true origin."""
-        drifts = np.where(np.isnan(self.drifts), [*map(self._drifts_at, minima)], self.drifts)
+        drifts = self.drifts
+        if (varies := np.isnan(drifts)).any():
+            drifts = np.where(varies, [*map(self._drifts_at, minima)], drifts)
         return self.projection.descend(minima + self.x * drifts, 30, self.drifting)[0]
 
     def _drifts_at(self, params: FloatArray) -> FloatArray:

@@ -35,12 +35,12 @@ def find_round_turns(
     turns = turns_in(may_probe & (surface.high < math.inf))
     top, estimate = find_maximum(turns.surface(surface.function), start, is_logged)
     if may_probe and (is_stopped := estimate == top.low).any():
-        turns = turns_in((turns.each > 0) | is_stopped)
+        turns = turns_in((turns.sizes > 0) | is_stopped)
     for _ in range(2):  # once through a new turn, and once more from within its bounds
         within = np.array(turns.wrapped(estimate))
         if (within != estimate).any() or (turns.opened[0] < top.low).any():
             top, estimate = find_maximum(turns.surface(surface.function), within, is_logged)
-    return top, np.array(turns.wrapped(estimate)), turns.each
+    return top, np.array(turns.wrapped(estimate)), turns.sizes
 
 
 def find_maximum(

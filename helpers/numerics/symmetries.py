@@ -14,6 +14,7 @@ from helpers.numerics.projection import Projection
 from helpers.numerics.starts import dimensions
 
 MOST_SWAPS = 5000  # enough for six peaks of three parameters each
+OFF_GRID = 0.381966  # of a gap: the golden section, which no wave keeps in step with
 
 
 def plainest(projection: Projection, params: FloatArray, start: FloatArray) -> FloatArray:
@@ -131,7 +132,7 @@ def period(projection: Projection, params: FloatArray, j: int) -> float:
 def off_grid(x: FloatArray) -> FloatArray:
     """Points part of the way from each x to the next."""
     x = x[..., np.argsort(np.atleast_2d(x)[0])]
-    return x[..., :-1] + 0.381966 * np.diff(x)
+    return x[..., :-1] + OFF_GRID * np.diff(x)
 
 
 def without_aliases(projection: Projection, params: FloatArray, movable: Mask) -> FloatArray:

@@ -14,6 +14,7 @@ from helpers.numerics.curvature import Surface
 from helpers.numerics.derivatives import Linearisation
 from helpers.numerics.polish import Solution
 from helpers.numerics.problem import Model, Problem
+from helpers.numerics.symmetries import OFF_GRID
 
 NEARLY = 0.01  # of a turn: 6.28 is meant as 2π, and 365 as a year
 
@@ -33,18 +34,18 @@ class Turns:
         is_sought: Mask | bool,
     ) -> None:
         """None `is_sought` in a function that runs a solver, and may stall far away."""
-        self.low, self.high, self.sizes, spans = low, high, {}, high - low
+        self.low, self.high, spans = low, high, high - low
+        self.sizes = np.zeros(len(low))  # of each parameter's turn, or 0
+        # A shift of x repeats too, but not after the same turn when the period changes.
+        beside = np.clip(point * (1 + 1e-3 * np.cos(np.arange(len(point)))), low, high)
         for j in np.flatnonzero(np.isfinite(low) & is_sought).tolist():
             guesses = [t for t in (2 * np.pi, 360, spans[j]) if (1 - NEARLY) * t <= spans[j]]
             for guess in filter(np.isfinite, guesses):
-                # A shift of x repeats too, but not after the same turn when the period changes.
                 turn = self._turn(function, point, j, guess)
-                beside = np.clip(point * (1 + 1e-3 * np.cos(np.arange(len(point)))), low, high)
                 if turn and abs(self._turn(function, beside, j, guess) - turn) < 1e-7 * turn:
                     self.sizes[j] = turn
                     break
-        self.each = np.array([self.sizes.get(j, 0.0) for j in range(len(low))])
-        self.opened = np.where(self.each, [[-np.inf], [np.inf]], [low, high])
+        self.opened = np.where(self.sizes, [[-np.inf], [np.inf]], [low, high])
 
     def _turn(self, function: Callable[[Any], Any], at: FloatArray, j: int, guess: float) -> float:
         """After how long, near `guess`, the function is the same and going the same way; or 0."""
@@ -74,14 +75,17 @@ class Turns:
 
     def wrapped(self, params: Any) -> list[Any]:
         values = list(params)
-        for j, turn in self.sizes.items():
+        for j in self.sizes.nonzero()[0]:
+            turn = self.sizes[j]
             below, above = np.maximum([self.low[j] - values[j], values[j] - self.high[j]], 0)
             values[j] = values[j] + turn * (np.ceil(below / turn) - np.ceil(above / turn))
         return values
 
     def surface(self, function: Callable[[FloatArray], float]) -> Surface:
         """A log-likelihood without those bounds."""
-        return Surface(partial(self._loglik, function) if self.sizes else function, *self.opened)
+        return Surface(
+            partial(self._loglik, function) if self.sizes.any() else function, *self.opened
+        )
 
     def problem(self, problem: Problem) -> Problem:
         """The same for a curve."""
@@ -108,5 +112,5 @@ class Turns:
 
 def turns_of(problem: Problem, params: FloatArray) -> Turns:
     """A curve's turns. They are sought between the points, since a frequency may repeat on them."""
-    between = problem.elsewhere(problem.x + 0.381966 * problem.gaps)
+    between = problem.elsewhere(problem.x + OFF_GRID * problem.gaps)
     return Turns(between.curve, problem.low, problem.high, params, not problem.integrates)
