@@ -12,9 +12,10 @@ from IPython.display import display
 from course.checking import keys, messages, reading, session
 from course.checking.exercise import Exercise
 from course.checking.kinds import Choice, Function
+from course.checking.lineage import ancestry
 from course.checking.paper import Paper, Quiz
 from course.checking.record import MIME_TYPE, Record, Stamp
-from course.checking.source import ancestry, misread_id, tidy
+from course.checking.source import misread_id, tidy
 from course.checking.students import MAX_ID_LENGTH, normalise_id
 from course.checking.verdict import State, Unmarkable, Verdict, wrong_form
 from course.language import translate, worded
@@ -31,7 +32,6 @@ _LEFT = {
     State.NOT_YET: messages.LEFT_WRONG,
     State.NOT_SAVED: messages.LEFT_UNSAVED,
     State.NOT_ATTEMPTED: messages.LEFT_BLANK,
-    None: messages.LEFT_UNCHECKED,
 }
 
 
@@ -87,11 +87,12 @@ class Checker:
         self.student = normalise_id(student_id)
         self._session = session.current()
         # Without quotes, 24E1001 is infinity and 2024-123 is 1901.
-        if self.student and not isinstance(student_id, str):
-            typed = misread_id(self._session.cells)
-            if typed or not self.student.isdecimal():
-                example = typed or "24E1001"
-                raise ValueError(worded(messages.UNQUOTED_ID, value=self.student[:40], id=example))
+        typed = misread_id([cell.code for cell in self._session.cells], self.student)
+        if self.student and (
+            typed or not (isinstance(student_id, str) or self.student.isdecimal())
+        ):
+            example = typed or "24E1001"
+            raise ValueError(worded(messages.UNQUOTED_ID, value=self.student[:40], id=example))
         if len(self.student) > MAX_ID_LENGTH:
             raise ValueError(worded(messages.LONG_ID, limit=MAX_ID_LENGTH))
         self._session.students.add(self.student)
@@ -125,8 +126,13 @@ class Checker:
         done = sum(state in (State.RIGHT, State.SAVED) for state in states.values())
         summary = messages.TOTAL if self._judges else messages.SAVED_TOTAL
         print(worded(summary, right=done, total=len(names)))
-        for state, label in _LEFT.items():
-            if found := [name for name in states if states[name] is state]:
+        left = {label: [n for n in names if states[n] is state] for state, label in _LEFT.items()}
+        unseen = [name for name in names if states[name] is None]
+        hidden = [name for name in unseen if self._session.was_checked(self.student, name)]
+        left[messages.LEFT_HIDDEN] = hidden
+        left[messages.LEFT_UNCHECKED] = [name for name in unseen if name not in hidden]
+        for label, found in left.items():
+            if found:
                 print(worded(label, names=", ".join(found)))
         if not self.student:
             print(translate(messages.NO_ID))

@@ -63,6 +63,10 @@ TOTAL = "Your total: {right} of {total}."
 LEFT_WRONG = "Not yet right: {names}"
 LEFT_UNSAVED = "Not saved: {names}"
 LEFT_BLANK = "Not attempted: {names}"
+LEFT_HIDDEN = (
+    "These checks show no output, so they earn no marks. "
+    "Remove %%capture or clear_output(), and run them again: {names}"
+)
 LEFT_UNCHECKED = "Not checked since the kernel started: {names}"
 SAVED_TOTAL = "Answers saved: {right} of {total}."
 NO_ID = "STUDENT_ID is empty. If this is to be handed in, fill it in and run all the cells again."

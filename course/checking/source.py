@@ -1,7 +1,4 @@
-"""What a notebook's code says of its student and its answers. It is searched as text, never run.
-
-A check reads the cells in the order that they ran, and the grader reads them down the page.
-"""
+"""What a notebook's code says of its student and its answers. It is searched as text, never run."""
 
 import ast
 import contextlib
@@ -13,12 +10,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from course.checking.reading import globals_read
 from course.checking.students import normalise_id
 from course.paths import LANGUAGES
 
 _ID_LINE = re.compile(r"^STUDENT_ID *=(.{1,300})$", re.MULTILINE)
 _ID_IN_PLACE = re.compile(r"^check *= *course\.Checker\(([^,)\n]{1,300})", re.MULTILINE)
+# What is given to STUDENT_ID, or in its place to Checker, inside any str(...) or the like.
+_ID_GIVEN = re.compile(
+    r"""(?:^STUDENT_ID *=|^check *= *course\.Checker\((?!.{0,30}STUDENT_ID))"""
+    r"""(?:[ \t(]|\w++\(|f["']\{)*+([^#;,)}\n]{0,300})""",
+    re.MULTILINE,
+)
 _STATEMENT = re.compile(
     r"""
     ^[ \t]*check\(\s*(?:question[ ]*=[ ]*)?["'](?P<question>[^"'\n]{1,40})["']
@@ -29,11 +31,6 @@ _STATEMENT = re.compile(
       (?P<variables>(?:[\w, \t()\[\]*]{1,300}+(?::[^=\n;]{1,80}+|[-+/])?=(?!=))++)[^;\n]*
     """,
     re.MULTILINE | re.VERBOSE,
-)
-# As in table["x"] = ... and found.append(...), which change a value and do not replace it.
-_CHANGE = re.compile(
-    r"^[ \t]*+(\w++)(?:(?:\.\w++)?\[.{0,200}\] *[-+*/]?=(?!=)|\.(?:append|extend)\()",
-    re.MULTILINE,
 )
 # Not `tokenize`: what it accepts varies with Python's version, and a student's and the grader's
 # must find the same fingerprints.
@@ -73,16 +70,18 @@ def read_language(cells: list[str]) -> str:
     return next((code for code in codes if code in LANGUAGES), "en")
 
 
-def misread_id(cells: list[str]) -> str:
-    """The last ID as it was typed, if it lacks its quotes and Python takes it for something else.
+def misread_id(cells: list[str], student: str) -> str:
+    """The last ID as it was typed, if it lacks its quotes and Python has made `student` of it.
 
-    >>> misread_id(["STUDENT_ID = 2024-123  # me"]), misread_id(["STUDENT_ID = 2024123"])
-    ('2024-123', '')
+    >>> misread_id(["STUDENT_ID = str(2024-123)  # me"], "1901")
+    '2024-123'
+    >>> misread_id(["STUDENT_ID = 1901"], "1901"), misread_id(["STUDENT_ID = str(19.01)"], "19.01")
+    ('', '')
     """
-    lines = _ID_LINE.findall("\n".join(cells))
-    typed = re.split("[#;]", lines[-1])[0].strip(" \t\r()") if lines else ""
+    given = _ID_GIVEN.findall("\n".join(cells))
+    typed = given[-1].strip() if given else ""
     is_bare = re.fullmatch(r"\d[\w .*/+-]*", typed) and not re.fullmatch(r"[1-9]\d*|0", typed)
-    return typed if is_bare else ""
+    return typed if is_bare and normalise_id(typed) != student else ""
 
 
 def fingerprint(cell: str) -> str:
@@ -101,56 +100,17 @@ def known_fingerprints(cell: str) -> set[str]:
     return set(map(fingerprint, {cell, re.sub("#.*", "", cell)}))
 
 
-def ancestry(cells: list[str], question: str) -> tuple[str, ...]:
-    """The fingerprints of the last cell, which checks a question, and of those its answer needs.
-
-    >>> cells = ["n = 5", "other = 1", "mean = 20 / n", 'check("9.1a", mean)']
-    >>> set(ancestry(cells, "9.1a")) == {fingerprint(cells[i]) for i in (0, 2, 3)}
-    True
-    """
-    drafts = [
-        d for d in read_drafts(cells) if (d.question, d.cell) == (tidy(question), len(cells) - 1)
-    ]
-    direct = {source for draft in drafts for source in draft.sources}
-    found = set(map(fingerprint, cells[-1:]))
-    wanted = {name for draft in drafts for name in draft.names}
-    changed_later = set[str]()  # An earlier change to these may be an old draft of the same cell.
-    for position, cell in reversed(list(enumerate(cells))):
-        defined, changed = _all_defined(cell), set(_CHANGE.findall(cell))
-        # The cell that makes `check` gains imports as the work goes on, and changes no answer.
-        wanted.discard("check")
-        if position not in direct and wanted.isdisjoint(defined | changed):
-            continue
-        inputs = _inputs(cell)
-        replaced = defined - inputs  # x = round(x) is a change, and needs the x before it.
-        changed = (changed | (defined & inputs)) - changed_later
-        if position in direct or (replaced | changed) & wanted:
-            changed_later |= changed
-            found.add(fingerprint(cell))
-            wanted = (wanted | inputs) - replaced
-    return tuple(sorted(found))
-
-
-def _inputs(cell: str) -> set[str]:
-    """The names that a cell takes from earlier ones."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return set(globals_read(compile(cell, "<cell>", "exec")))
-    except (SyntaxError, ValueError):  # IPython's magics are not Python, so any word may be one.
-        return set(_NAME.findall(_COMMENT_OR_TEXT.sub("", cell))) - _all_defined(cell)
-
-
-def _all_defined(cell: str) -> set[str]:
+def defined(cell: str) -> set[str]:
+    """The names that a cell assigns, or makes functions of."""
     return {name for match in _statements(cell) for name in _defined(match)}
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A check in the code: its question and cell, the names it is passed, and their cells."""
+    """A check in the code: its question and cell, and the cells of the names it is passed."""
 
     question: str
     cell: int
-    names: list[str]
     sources: frozenset[int]
     blank: bool
 
@@ -159,7 +119,7 @@ def read_drafts(cells: list[str]) -> list[Draft]:
     """Each check in the code cells, and whether its answer is still `...`.
 
     >>> read_drafts(["mean = 3.2\\nsd = ...", 'check("9.1b", sd)'])
-    [Draft(question='9.1b', cell=1, names=['sd'], sources=frozenset({0}), blank=True)]
+    [Draft(question='9.1b', cell=1, sources=frozenset({0}), blank=True)]
     """
     statements = [
         (match, (position, bool(_PLACEHOLDER.search(match[0]))))
@@ -175,7 +135,7 @@ def read_drafts(cells: list[str]) -> list[Draft]:
             question, passed = tidy(match["question"]), _passed(match)
             parts = [names[name] for name in passed if name in names] or [place]
             sources, blanks = zip(*parts, strict=True)
-            drafts.append(Draft(question, place[0], passed, frozenset(sources), any(blanks)))
+            drafts.append(Draft(question, place[0], frozenset(sources), any(blanks)))
     return drafts
 
 

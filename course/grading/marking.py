@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from course.checking import source
+from course.checking.lineage import Cell, lineage
 from course.checking.source import Draft, tidy
 from course.checking.students import MAX_ID_LENGTH, normalise_id
 from course.checking.verdict import BLANK, State, Verdict
 from course.grading.assignments import Assignment, Assignments
 from course.grading.finding import Found, is_notebook
 from course.grading.status import Status, Ungradable
-from course.grading.submission import Check, Submission, Writing, read_submission
+from course.grading.submission import MAX_PARSED, Check, Submission, Writing, read_submission
 from course.language import worded
 
 
@@ -71,7 +72,7 @@ def _fill(row: Row, submission: Submission, assignments: Assignments) -> None:
     student = _student(submission)
     row.student, row.language = student, source.read_language(submission.code)
     row.has_total = any("check.total(" in cell for cell in submission.code)
-    if typed := source.misread_id(submission.code):
+    if typed := source.misread_id(submission.code, student):
         row.student = normalise_id(typed)[:MAX_ID_LENGTH]
         row.flag(Status.UNQUOTED_ID, "Marked on the data for {id}, as Python read it.", id=student)
     if submission.damaged_records:
@@ -216,30 +217,41 @@ def _flag_unchecked(
         row.flag(Status.CHECKS_MISSING, "No saved check for {names}.", names=listed(missing))
     stale = []
     prints = list(map(source.known_fingerprints, submission.code))
-    for draft in work.drafts:
-        name = work.assignment.spelling[draft.question]
-        if draft.blank or name not in ran or name not in verdicts:
-            continue
-        own = [c for c in work.checks if c.cell == draft.cell and c.record.question == name]
-        check = next((check for check in own[::-1] if check.record.attempted), None)
-        if verdicts[name].state is State.RIGHT and (
-            check is None or work.assignment.allows_retries(check.record)
-        ):
-            continue
-        if check is None or _has_changed(check, draft, prints, submission.counts):
+    for name, verdict in verdicts.items():
+        drafts = {d.cell: d for d in work.drafts if d.question == tidy(name) and not d.blank}
+        tries = {c.cell: c for c in work.checks if c.record.question == name and c.record.attempted}
+        if verdict.state is State.RIGHT:
+            tries = {n: c for n, c in tries.items() if not work.assignment.allows_retries(c.record)}
+        elif name in ran and drafts.keys() - tries.keys():
+            stale.append(name)
+        if any(_has_changed(c, drafts.get(c.cell), prints, submission) for c in tries.values()):
             stale.append(name)
     if stale:
         note = "The code has an answer that its check has not seen: {names}."
         row.flag(Status.STALE, note, names=listed(dict.fromkeys(stale)))
 
 
-def _has_changed(check: Check, draft: Draft, prints: list[set[str]], counts: list[int]) -> bool:
+def _has_changed(
+    check: Check, draft: Draft | None, prints: list[set[str]], submission: Submission
+) -> bool:
     """Whether the code of an answer is no longer what its check saw."""
-    if seen := set(check.record.code):
-        is_gone = not seen <= set[str]().union(*prints)
-        return is_gone or any(seen.isdisjoint(prints[cell]) for cell in draft.sources)
-    # Release 1.0 saved no fingerprints, and execution counts can tell only within one sitting.
-    return 0 < counts[check.cell] < max(counts[cell] for cell in draft.sources)
+    if not (seen := set(check.record.code)):
+        # Release 1.0 saved no fingerprints, and execution counts can tell only within one sitting.
+        counts = submission.counts
+        return bool(draft and 0 < counts[check.cell] < max(counts[n] for n in draft.sources))
+    if not seen <= set[str]().union(*prints):
+        return True
+    # Its cells are all still there, but one that it never saw may set one of their names anew.
+    above = submission.code[: check.cell + 1]
+    if sum(map(len, above)) > MAX_PARSED:
+        return False
+    known, anew = set[str](), set[int]()
+    for position, cell in enumerate(above):
+        if seen & prints[position]:
+            known |= source.defined(cell)
+        elif known and known & source.defined(cell):
+            anew.add(position)
+    return bool(anew and anew & lineage(list(map(Cell, above)), check.record.question))
 
 
 def _flag_forged(row: Row, work: _Work, verdicts: dict[str, Verdict]) -> None:

@@ -17,6 +17,8 @@ from course.paths import LANGUAGES
 MAX_CONTAINERS = 1_000_000
 # The same for the search through the code. A chapter's solutions have about 10,000 characters.
 MAX_CODE = 1_000_000
+# And, far lower, for the code that is parsed to follow an answer from cell to cell.
+MAX_PARSED = 50_000
 # And for the written answers, which are kept until the whole class is marked.
 MAX_WRITING = 50_000
 

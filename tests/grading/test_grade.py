@@ -16,9 +16,9 @@ import pytest
 
 from course import Checker
 from course.checking import Exercise, Number, keys
+from course.checking.lineage import Cell, ancestry
 from course.checking.paper import Paper
 from course.checking.record import MIME_TYPE, Record
-from course.checking.source import ancestry
 from course.errors import CourseError
 from course.grading import finding, grade, sheets
 from course.notebooks.copies import data_files
@@ -380,9 +380,10 @@ def test_untouched_notebooks_are_left_out_of_the_summary(graded, tmp_path):
     assert {(row["notebook"], row["students"]) for row in summary} == {("07_likelihood", "1")}
 
 
-def test_an_id_that_python_misread_is_flagged_and_keeps_its_marks(graded):
+@pytest.mark.parametrize("typed", ["2024-123", "str(2024-123)"])
+def test_an_id_that_python_misread_is_flagged_and_keeps_its_marks(graded, typed):
     work = notebook(1901, {"7.1c": "C"})
-    work["cells"][0] = cell("STUDENT_ID = 2024-123")
+    work["cells"][0] = cell(f"STUDENT_ID = {typed}")
     row = graded({"a.ipynb": work})["a.ipynb"]
     assert (row["student"], row["score"]) == ("2024-123", "1")
     assert row["status"].startswith("ID without quotes")
@@ -596,6 +597,8 @@ def test_a_wrong_answer_that_was_run_in_order_is_not_called_out_of_date(outcome,
     cells = [cell(each) for each in code]
     for position, each in enumerate(cells):
         for name in re.findall(r'(?m)^check\("([^"]+)"', each["source"]):
-            record = Record("s1", name, None, code=ancestry(code[: position + 1], name))
+            record = Record(
+                "s1", name, None, code=ancestry([*map(Cell, code[: position + 1])], name)
+            )
             each["outputs"].append({"data": {MIME_TYPE: record.to_json()}})
     assert outcome({"cells": cells}) == ("0", "ok")

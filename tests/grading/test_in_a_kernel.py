@@ -34,14 +34,23 @@ CELLS = {
 }
 
 
+def notebook_of(cells):
+    return v4.new_notebook(cells=[v4.new_code_cell(code, id=id) for id, code in cells.items()])
+
+
 @contextmanager
-def sitting(notebook):
-    """A fresh kernel, as `run(cell_id, new_code)`, which gives what the cell then shows."""
+def sitting(notebook, names_cells=False):
+    """A fresh kernel, as `run(cell_id, new_code)`, which gives what the cell then shows.
+
+    With `names_cells`, each request says what JupyterLab's does: which cell it is, and `deleted`.
+    """
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, km=manager, allow_errors=True, shutdown_kernel="immediate")
     client.reset_execution_trackers()
 
-    def run(cell_id, source=None):
+    def run(cell_id, source=None, deleted=()):
+        if names_cells:
+            client.kc.session.metadata = {"cellId": cell_id, "deletedCells": list(deleted)}
         position = [cell.id for cell in notebook.cells].index(cell_id)
         cell = notebook.cells[position]
         cell.source = source or cell.source
@@ -56,11 +65,25 @@ def sitting(notebook):
 @pytest.fixture(scope="module")
 def story():
     """What the student saw, and the notebook as it was saved at each stage."""
-    notebook = v4.new_notebook(cells=[v4.new_code_cell(code, id=id) for id, code in CELLS.items()])
+    notebook = notebook_of(CELLS)
     seen, saved = {}, {}
     with sitting(notebook) as run:
         seen["unquoted"] = run("setup", SETUP.format("2024-123"))
         seen["in brackets"] = run("setup", SETUP.format("(2024-123);"))
+        seen["as text"] = [
+            run("setup", SETUP.format(typed))
+            for typed in ("str(2024-123)", 'f"{2024-123}"', "str(int(2024-123)).strip()  # mine")
+        ] + [
+            run("setup", SETUP.format("2024-123").replace("(STUDENT_ID)", "(str(STUDENT_ID))")),
+            run("setup", SETUP.format('""').replace("(STUDENT_ID)", "(2024-123)")),
+        ]
+        seen["honest"] = [
+            run("setup", SETUP.format(typed))
+            for typed in (
+                *('"1901"', "str(1901)", 'str("2024-123")', "str(24.0417)", 'f"{2024}-123"'),
+                *('str(2024) + "-123"', "str(2024) + str(123)", '"2024-123"  # not 2024-123'),
+            )
+        ]
         seen["number"] = run("setup", SETUP.format("2024123  # mine"))
         run("setup", SETUP.format('""'))
         run("seeds")
@@ -113,6 +136,11 @@ def test_an_id_without_its_quotes_is_refused_unless_it_is_a_plain_number(story):
     assert story.seen["number"] == ""
 
 
+def test_making_text_of_a_misread_id_does_not_hide_it(story):
+    assert set(story.seen["as text"]) == {story.seen["unquoted"]}
+    assert set(story.seen["honest"]) == {""}
+
+
 def test_a_check_says_when_the_data_were_someone_elses(story):
     assert "not been fetched under your ID" in story.seen["not fetched"]
     assert "right for another ID's data" in story.seen["not worked again"]
@@ -140,7 +168,7 @@ def test_an_answer_changed_after_its_check_is_flagged(
 
 def test_a_change_is_flagged_however_the_answer_was_assigned(marked):
     cells = {"setup": CELLS["setup"], "one": "0", "two": "0", "check": "0"}
-    notebook = v4.new_notebook(cells=[v4.new_code_cell(code, id=id) for id, code in cells.items()])
+    notebook = notebook_of(cells)
     stale = "checks out of date"
     with sitting(notebook) as run:
         run("setup")
@@ -175,9 +203,113 @@ def test_a_change_is_flagged_however_the_answer_was_assigned(marked):
             assert stale in marked(corrected)[1], two
 
 
+# Each is a page's last cells. They give "A" for 7.1c, and "C" once that is typed in its place.
+WORKINGS = [
+    ['for m in ["A"]:\n    pass'],
+    ['for z in ["A"]:\n    pass', "m = z"],
+    ['with nullcontext("A") as z:\n    pass', "m = z"],
+    ['class Z:\n    k = "A"', "m = Z.k"],
+    ['if True:\n    def f():\n        return "A"', "m = f()"],
+    ['def f():\n    global z\n    z = "A"\nf()', "m = z"],
+    ["def f():\n    return g", 'g = "A"', "m = f()"],
+    ["f = lambda: g", "def h():\n    return f()", 'g = "A"', "m = h()"],
+    ['g = "A"', "def f(z=g):\n    return z", "g = 0", "m = f()"],
+    ['g = "A"', "def f():\n    return g\nm = f()"],
+    ['z = "A"', "m = (\n    z\n    .strip()  # 答え (c)\n)"],
+    ['z = "A"', "m = z\nif not z:\n    m = None"],
+    ['z = "A"', "m, \\\n  y = z, 1"],
+    ['z = "A"', "%%time\nz = z.strip()\nm = z"],
+    ['z = "A"', "%precision 3\nz = z.strip()", "m = z"],
+    ['%%capture\nz = "A"', "m = z"],
+    ['%time z = "A"', "%time m = z"],
+    ['ｍ = "A"'],
+    ['ｚ１ = "A"', "m = z1"],
+    ['答え = "A"', "m = 答え"],
+    ['µ = "A"', "m = µ"],
+    ["d = {}", 'd.update(k="A")', 'm = d["k"]'],
+    ["d = []", 'd.insert(0, "A")', "m = d[0]"],
+    ["d = {}", 'd["k"], d["j"] = "A", 1', 'm = d["k"]'],
+    ["d = {}", 'for k in "jk": d[k] = "A"', 'm = d["k"]'],
+    ['d = {"k": []}', 'd["k"].append("A")', 'm = d["k"]'],
+    ["d = SimpleNamespace()", 'd.k = "A"', "m = d.k"],
+    ["d = pd.Series([None])", 'd.fillna("A", inplace=True)', "m = d[0]"],
+    ['z = "A"', 'check("7.1c", str("").join([z]))'],
+    ['z = "A"', 'check(\n    "7.1c",\n    answer=z,\n)'],
+    ['z = "A"', 'm = z; check("7.1c", m)'],
+    ['z = "A"', 'for part in "c":\n    check(f"7.1{part}", z)'],
+    ['def f():\n    return "A"\n    return ...', 'check("7.1c", f())'],
+]
+IMPORTS = """%precision 4
+from contextlib import nullcontext
+from types import SimpleNamespace
+import pandas as pd
+"""
+
+
+@pytest.mark.parametrize("names_cells", [False, True])
+def test_a_change_is_flagged_wherever_the_working_is(marked, names_cells):
+    two_changes = ['z = ""', 'z = z + "A"', "z = z.strip()", "m = z"]
+    notebook = notebook_of({"setup": IMPORTS + CELLS["setup"] + '\nfirst = "A"'})
+    wrong = []
+    with sitting(notebook, names_cells) as run:
+        run("setup")
+        for n, working in enumerate([["m = first"], *WORKINGS, *[two_changes] * names_cells]):
+            page = working if "check(" in working[-1] else [*working, 'check("7.1c", m)']
+            notebook.cells[1:] = notebook_of({f"c{n}-{i}": c for i, c in enumerate(page)}).cells
+            assert "Not yet" in [run(cell.id) for cell in notebook.cells[1:]][-1], working
+            corrected = deepcopy(notebook)
+            for cell in corrected.cells:
+                cell.source = cell.source.replace('"A"', '"C"')
+            flags = ["out of date" in marked(each)[1] for each in (notebook, corrected)]
+            wrong += [(working, flags)] * (flags != [False, True])
+    assert wrong == []
+
+
+@pytest.mark.parametrize(
+    ("position", "code", "is_flagged"),
+    [
+        (3, "p = 0.7", True),
+        (3, "p += 0.1", True),
+        (4, "ratio /= 2", True),
+        (2, "p = 0.7", False),
+        (4, "p = 0.7", False),
+        (3, "q = p + 0.1\nprint(q)", False),
+    ],
+)
+def test_a_new_cell_is_flagged_if_it_changes_the_working(story, marked, position, code, is_flagged):
+    notebook = deepcopy(story.saved["scratch"])
+    notebook.cells.insert(position, v4.new_code_cell(code))
+    assert marked(notebook)[1] == ("checks out of date" if is_flagged else "ok")
+
+
+@pytest.mark.parametrize("names_cells", [False, True])
+def test_work_that_the_answer_does_not_use_may_change(marked, names_cells):
+    cells = {
+        "setup": CELLS["setup"],
+        "function": "def f(d):\n    d.append(g)\n    return d",
+        "data": 'g = "B"\nd = []',
+        "scratch": "0",
+        "other": "n = 1",
+        "work": "m = f([])",
+        "check": 'check("7.1a", n)\ncheck("7.1c", m[0].upper())',
+    }
+    notebook = notebook_of(cells)
+    with sitting(notebook, names_cells) as run:
+        for name in cells:
+            run(name)
+        run("data", 'g = "A"')
+        run("scratch", "upper = g.lower()\ng.count('A')")
+        run("work")
+        assert "7.1c: Not yet" in run("check")
+        run("scratch", "g.title()")
+        run("setup", "import math\n" + CELLS["setup"])
+        run("other", "n = 2")
+    assert "out of date" not in marked(notebook)[1]
+
+
 def test_an_earlier_draft_that_the_answer_does_not_use_is_no_change(marked):
     cells = {"setup": CELLS["setup"], "data": 'x = "a"', "work": "0", "check": 'check("7.1c", m)'}
-    notebook = v4.new_notebook(cells=[v4.new_code_cell(code, id=id) for id, code in cells.items()])
+    notebook = notebook_of(cells)
     with sitting(notebook) as run:
         run("setup")
         run("data")
@@ -207,6 +339,45 @@ def test_the_total_is_the_mark_and_names_what_is_left(story, marked):
     for total, stage, score in [("total", "finished", "3"), ("spoilt total", "spoilt", "2")]:
         assert story.seen[total].startswith(f"Your total: {score} of ")
         assert marked(story.saved[stage])[:2] == (score, "ok")
+
+
+@pytest.mark.parametrize("names_cells", [False, True])
+def test_the_total_counts_only_checks_whose_output_is_saved(marked, names_cells):
+    right = 'check("7.1c", "C")'
+    setup = f"%%capture\nfrom IPython.display import clear_output\n{CELLS['setup']}"
+    notebook = notebook_of({"setup": setup, "check": right, "total": CELLS["total"]})
+    with sitting(notebook, names_cells) as run:
+        run("setup")
+        for code, score in [
+            (f"%%capture\n{right}", 0),
+            (f"{right}\nclear_output()", 0),
+            (f"{right}\nclear_output(wait=True)\nprint('done')", 0),
+            (f"from IPython.utils.io import capture_output as c\nwith c():\n    {right}", 0),
+            (f"clear_output()\n{right}", 1),
+            (f"%%capture --no-display\n{right}", 1),
+            (f"%%time\n{right};", 1),
+        ]:
+            for source, expected in [(code, score), (right, 1)]:
+                run("check", source)
+                total = run("total")
+                assert total.startswith(f"Your total: {expected} of "), source
+                assert int(marked(notebook)[0] or 0) == expected, source
+                assert ("clear_output(), and run them again: 7.1c" in total) is not bool(expected)
+
+
+def test_the_total_forgets_a_check_that_was_deleted_or_written_over():
+    right = 'check("7.1c", "C")'
+    notebook = notebook_of({"setup": CELLS["setup"], "check": right, "total": CELLS["total"]})
+    with sitting(notebook, names_cells=True) as run:
+        run("setup", f"{CELLS['setup']}\n{right}")
+        assert run("total").startswith("Your total: 1 ")
+        run("setup", CELLS["setup"])
+        assert run("total").startswith("Your total: 0 ")
+        run("check")
+        assert run("total", deleted=["check"]).startswith("Your total: 0 ")
+        # A cell that was cut and pasted is called deleted in every request of the next Run All.
+        run("check", deleted=["check"])
+        assert run("total", deleted=["check"]).startswith("Your total: 1 ")
 
 
 def test_the_record_survives_an_editor_that_keeps_only_html(story, marked):

@@ -22,12 +22,14 @@ import course
 from course import cli
 from course.assign import assign
 from course.checking import Choice, Count, Exercise, Number, portable
+from course.checking.lineage import Cell
 from course.checking.packing import pack
 from course.checking.paper import Quiz
 from course.checking.verdict import State
 from course.errors import CourseError
 from course.grading import grade
 from course.quiz import beside, load_key, read_quiz
+from tests.grading.test_in_a_kernel import sitting
 
 
 def cell_with(notebook, cell_id):
@@ -193,7 +195,7 @@ def test_a_private_answer_that_was_changed_after_saving_is_flagged_even_if_right
     answer, checks = cell_with(handout, "q2-answer"), cell_with(handout, "q2-checks")
     cell_with(handout, "setup").source = 'STUDENT_ID = "s1"'
     answer.source = 'change = "C"'
-    check._session = type(check._session)([answer.source, checks.source])
+    check._session = type(check._session)([Cell(answer.source), Cell(checks.source)])
     checks.outputs = saved(check, ("Q2b", "C")).cells[1].outputs
     assert graded({"a": handout}, only="Q2b")["a"]["status"] == "ok"
     answer.source = 'change = "A"'
@@ -240,6 +242,17 @@ def test_a_faulty_quiz_is_refused_and_no_handout_is_written(tmp_path, changes, c
     with pytest.raises(CourseError, match=cause):
         assign(tmp_path / "quiz.ipynb", tmp_path / "handout.ipynb")
     assert [path.name for path in tmp_path.iterdir()] == ["quiz.ipynb"]
+
+
+def test_a_helper_written_in_a_handouts_first_cell_is_no_change(quiz, graded):
+    handout = deepcopy(quiz.handout)
+    setup = cell_with(handout, "setup")
+    setup.source = setup.source.replace('ID = ""', 'ID = "s1"') + "\nmine = str.upper"
+    cell_with(handout, "q2-answer").source = 'rss = ...\nchange = mine("c")'
+    with sitting(handout) as run:
+        for name in ("key", "setup", "q2-answer", "q2-checks"):
+            run(name)
+    assert graded({"a": handout}, only="Q2b")["a"]["status"] == "ok"
 
 
 def test_the_quiz_itself_is_never_written_over(quiz):
