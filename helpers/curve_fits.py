@@ -12,10 +12,10 @@ from helpers.inputs import option
 from helpers.messages import FitError, say
 from helpers.noise import Noise, Poisson
 from helpers.numerics.arrays import FloatArray, Mask
+from helpers.numerics.curve import Curve
 from helpers.numerics.derivatives import Linearisation
 from helpers.numerics.intervals import interval_ends
 from helpers.numerics.jumps import explore
-from helpers.numerics.objective import Curve
 from helpers.numerics.polish import Directions, Solution
 from helpers.numerics.problem import Problem
 from helpers.numerics.solving import solve
@@ -190,12 +190,11 @@ class CurveFit(Fit):
         if self._variance == math.inf:
             raise FitError("With as many parameters as points, the noise cannot be estimated.")
         objective, size, batches = self._objective, max(1, SAMPLES_AT_ONCE // len(self.y)), []
-        is_cornered = objective.is_rough() and objective.is_rough(points=129)
         for done in range(0, count, size):
             samples = self._noise.simulate(objective, rng, min(size, count - done))
             points = objective.resample(samples)
             # What the quick descent leaves in doubt is fitted as the data themselves were.
-            for i in np.flatnonzero(np.isnan(points[:, 0]) | is_cornered):
+            for i in np.flatnonzero(np.isnan(points[:, 0]) | objective.is_cornered):
                 sample = samples.samples(i)
                 stand_in = replace(sample, reweigh=None, roots=None)
                 found = solve(sample, stand_in, self.estimate, self._noise.known)

@@ -9,7 +9,7 @@ from helpers.messages import FitError, listing, say
 from helpers.noise import Noise
 from helpers.numerics.ascent import NoMaximum
 from helpers.numerics.derivatives import in_small_steps
-from helpers.numerics.objective import Function
+from helpers.numerics.function import Function
 from helpers.numerics.polish import Solution, is_spoilt_by_solver
 from helpers.numerics.problem import Problem
 from helpers.parameters import Parameters

@@ -13,7 +13,7 @@ from helpers.likelihoods import LogLikelihood
 from helpers.messages import FitError, say
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.curvature import Surface
-from helpers.numerics.objective import Function
+from helpers.numerics.function import Function
 from helpers.parameters import Parameters
 from helpers.results import Fit
 

@@ -14,8 +14,8 @@ from helpers.messages import FitError, listing
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.ascent import NoMaximum, possible_start
 from helpers.numerics.curvature import Surface, first_widths, uneven
+from helpers.numerics.function import Function
 from helpers.numerics.mistakes import is_a_hump, takes_a_log
-from helpers.numerics.objective import Function
 from helpers.numerics.solvers import Limited
 from helpers.numerics.survey import find_round_turns
 from helpers.parameters import Bounds, Parameters, Start, by_name, read_signature

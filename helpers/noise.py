@@ -16,7 +16,7 @@ from helpers.inputs import option, rows
 from helpers.messages import FitError
 from helpers.numerics import reweighting
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.objective import Curve
+from helpers.numerics.curve import Curve
 from helpers.numerics.problem import Model, Problem, Weighted
 from helpers.numerics.special import poisson_peak
 

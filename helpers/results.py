@@ -18,13 +18,9 @@ from helpers.inputs import column, number, option
 from helpers.messages import FitError, check_names, say
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.ascent import NoMaximum
-from helpers.numerics.intervals import (
-    derived_falls,
-    derived_interval,
-    interval_ends,
-    profile_falls,
-)
-from helpers.numerics.objective import Derived, Objective
+from helpers.numerics.derived import Derived, derived_falls, derived_interval
+from helpers.numerics.intervals import interval_ends, profile_falls
+from helpers.numerics.objective import Objective
 from helpers.numerics.profiles import BetterMaximum
 from helpers.parameters import Parameters, read_signature
 from helpers.tables import Printed, Rows, with_error

@@ -5,7 +5,7 @@ import numpy as np
 from helpers.numerics.arrays import FloatArray, Mask, jitter
 from helpers.numerics.ascent import CLIFF, NoMaximum
 from helpers.numerics.curvature import uneven
-from helpers.numerics.objective import Function
+from helpers.numerics.function import Function
 from helpers.numerics.tracing import is_lost
 
 HALVINGS = 12  # a step is found if it is a 10,000th as wide as its neighbours, or more

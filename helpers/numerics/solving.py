@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.numerics.arrays import CACHE, FloatArray, distinct
+from helpers.numerics.branches import scan
+from helpers.numerics.curve import Curve
 from helpers.numerics.derivatives import in_small_steps
 from helpers.numerics.descent import Effort, descend, minpack
-from helpers.numerics.intervals import scan
 from helpers.numerics.jumps import explore
-from helpers.numerics.objective import Curve
 from helpers.numerics.origins import Origin
 from helpers.numerics.polish import Solution, polish
 from helpers.numerics.problem import Problem
@@ -102,7 +102,7 @@ def lowest_nearby(problem: Problem, best: Solution, known: bool, searched: bool)
     for _ in range(20 if best.sound and not problem.integrates else 0):
         variance = 1.0 if known else best.local.deviance / len(problem.y)
         curve = Curve(problem, best, partial(np.multiply, -0.5 / variance), variance**0.5)
-        if not (curve.is_rough() and (searched or curve.is_rough(points=129))):
+        if not (curve.is_rough() if searched else curve.is_cornered):
             break
         points, heights, is_top, _ = scan(curve)
         points = np.r_[points[is_top | (heights > curve.value - 1)], explore(curve, 0.0)[0]]

@@ -9,11 +9,11 @@ import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, jitter
 from helpers.numerics.ascent import CLIFF, NoMaximum, Peak, climb, negligible, possible_start
+from helpers.numerics.branches import find_branches
 from helpers.numerics.curvature import Surface, first_widths, stairs, uneven
+from helpers.numerics.function import Function
 from helpers.numerics.handwritten import Handwritten
-from helpers.numerics.intervals import find_branches
 from helpers.numerics.mistakes import refuse_mistakes, refuse_teeth
-from helpers.numerics.objective import Function
 from helpers.numerics.profiles import BetterMaximum, Profile, together
 from helpers.numerics.solvers import SOLVER_ERROR, solver_error
 from helpers.numerics.tracing import is_lost

@@ -268,3 +268,48 @@ def test_a_rate_beyond_the_data_when_saturation_is_not_seen():
     slope, allowed = x @ y / (x @ x), fit.rss * (1 + stats.t.ppf(0.975, 8) ** 2 / 8)
     slope += np.sqrt((allowed - np.sum((y - slope * x) ** 2)) / (x @ x))
     assert found["upper"].tolist() == pytest.approx([100 * slope, np.inf], rel=1e-3)
+
+
+@pytest.mark.parametrize("bounds", [None, {"k": (0, None)}])
+@pytest.mark.parametrize(("seed", "at"), [(0, 2.2), (0, 30), (9, 8), (12, 30)])
+def test_a_prediction_from_a_decay_so_slow_that_it_may_be_straight(seed, at, bounds):
+    def decay(x, a, k, c):
+        return a * np.exp(-k * x) + c
+
+    x = np.linspace(0, 5, 12)
+    y = decay(x, 10, 0.12, 2) + np.random.default_rng(seed).normal(0, 0.25, 12)
+    k = np.linspace(1e-6 if bounds else -1, 1, 20_000)[:, None]
+    allowance = 1 + stats.t.ppf(0.975, 9) ** 2 / 9
+    expected = linear_extent(y, np.exp(-k * x) - np.exp(-k * at), allowance)
+
+    value = fit_curve(decay, x, y, bounds=bounds).derived(value=lambda a, k, c: decay(at, a, k, c))
+    assert value.confint().loc["value"].tolist() == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", [105, 109, 115])
+def test_a_ratio_whose_denominator_may_be_zero_has_no_limit(seed):
+    def peak(x, a, m, w, c):
+        return a * np.exp(-(((x - m) / w) ** 2) / 2) + c
+
+    x = np.linspace(0, 14, 15)
+    fit = fit_curve(
+        peak, x, peak(x, 6, 7, 1.5, 0.5) + np.random.default_rng(seed).normal(0, 0.9, 15)
+    )
+    assert np.prod(fit.confint().loc["c"]) < 0
+    assert fit.derived(ratio=lambda a, c: a / c).confint().loc["ratio"].tolist() == [
+        -np.inf,
+        np.inf,
+    ]
+
+
+@pytest.mark.parametrize("seed", [112, 116])
+def test_a_rate_that_may_be_on_its_bound_of_zero_has_no_longest_half_life(seed):
+    x = np.linspace(0, 14, 15)
+    y = 6 * np.exp(-0.02 * x) + np.random.default_rng(seed).normal(0, 0.9, 15)
+    fit = fit_curve(lambda x, a, k: a * np.exp(-k * x), x, y, bounds={"k": (0, None)})
+    lowest, highest = fit.confint().loc["k"]
+    ends = fit.derived(half=lambda k: np.log(2) / k, log=lambda k: np.log(k)).confint().to_numpy()
+    assert lowest == 0
+    assert ends.ravel() == pytest.approx(
+        [np.log(2) / highest, np.inf, -np.inf, np.log(highest)], 1e-4
+    )
