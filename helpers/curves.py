@@ -106,6 +106,8 @@ def fit_curve(
             f"There are fewer points ({len(ys)}) than parameters ({len(parameters.names)}). "
             "Use more data or a simpler model."
         )
+    if isinstance(model, np.vectorize):  # a first value of 0 would make integers of them all
+        model = np.vectorize(model.pyfunc, [float], signature=model.signature)
     if positional < len(arguments) or held.keys() - separate:
         values = {
             name: None if name in separate else parameters.fixed.get(name) for name in arguments

@@ -54,11 +54,11 @@ def require_sound(
 ) -> None:
     """Refuse anything but a minimum that determines every parameter, and say why."""
     local = solution.local
-    sigma = 1.0 if noise.known else local.misfit / len(problem.y) ** 0.5
-    if problem.integrates and is_spoilt_by_solver(problem, solution, sigma):
+    if problem.solves and is_spoilt_by_solver(problem, solution, noise.known):
         raise FitError(
             "The solver's own error is large enough to spoil this fit. Tighten `rtol` and `atol`, "
-            "as in `rtol=1e-8, atol=1e-10`. For small quantities, `atol` must be smaller still."
+            "as in `rtol=1e-8, atol=1e-10`. For small quantities, `atol` must be smaller still, "
+            "and so must a root finder's `xtol`."
         )
     if (coarse := in_small_steps(problem, local)).any():
         raise FitError(

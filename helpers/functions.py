@@ -15,6 +15,8 @@ from helpers.numerics.solvers import BUDGET, Limited
 from helpers.numerics.starts import probe_sets
 from helpers.parameters import read_signature
 
+MOST_LEVELS = 5  # of a step function whose values are written as integers
+
 
 def all_given(function: Callable[..., Any], given: Collection[str]) -> list[str]:
     """The parameters of a log-likelihood, each of which must be `given`."""
@@ -100,9 +102,14 @@ def on_arrays(problem: Problem, labels: list[Any], start: FloatArray) -> Problem
                 errors.append(FitError("The solver gave up before the last x. Give other starts."))
                 continue
             _check_values(values, form, problem.x, probe)
-            if limited.work:
-                return replace(problem, model=partial(_complete, limited), integrates=True)
-            return problem if form is model else replace(problem, model=form)
+            if values.dtype.kind in "iu" and not limited.work:
+                _refuse_truncation(replace(problem, model=form), start)
+            if form is model and not (limited.solves or limited.work):
+                return problem
+            form = partial(_complete, limited) if limited.work else form
+            return replace(
+                problem, model=form, integrates=bool(limited.work), solves=limited.solves
+            )
     # If the first error only says that the model takes no arrays, the last is the real one.
     raise errors[-1] if "array" in str(errors[0]) and not labels else errors[0]
 
@@ -123,6 +130,16 @@ def _complete(model: Model, x: FloatArray, *params: Any) -> Any:
     """A solver's curve, or NaN if it gave up part of the way."""
     values = model(x, *params)
     return values if np.shape(values) == x.shape[-1:] else np.nan
+
+
+def _refuse_truncation(problem: Problem, start: FloatArray) -> None:
+    """A step may be between two integers, but a model that gives many has lost its decimals."""
+    curves = problem.elsewhere(problem.x).curves(np.array([*probe_sets(problem, start)]))
+    if len(np.unique(curves)) > MOST_LEVELS and (curves % 1 == 0).all(where=np.isfinite(curves)):
+        raise FitError(
+            "The model returns integers, so its decimals have been cut off. Write `0.0` for `0`, "
+            "as in `np.full(n, 0.0)`. If whole numbers are meant, return them `.astype(float)`."
+        )
 
 
 def _check_values(values: Any, model: Model, x: FloatArray, params: FloatArray) -> None:

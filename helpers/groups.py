@@ -47,7 +47,8 @@ class Groups:
             part = Problem(model, x, y, weights, pooled.low[at], pooled.high[at])
             self.parts.append(Group(on_arrays(part, columns, parameters.start[at]), at))
         integrates = any(part.integrates for part, _ in self.parts)
-        self.whole = replace(pooled, model=self._model, integrates=integrates)
+        solves = any(part.solves for part, _ in self.parts)
+        self.whole = replace(pooled, model=self._model, integrates=integrates, solves=solves)
 
     def _model(self, x: FloatArray, *params: Any) -> FloatArray:
         values = np.empty(params[0].shape[:-1] + x.shape[-1:])

@@ -104,7 +104,9 @@ def _among(problem: Problem, params: FloatArray, new: FloatArray) -> tuple[Float
         return places, rows.ravel()[: len(fitted)], rows.ravel()[len(fitted) :]
 
     def matches(values: FloatArray) -> bool:
-        return bool(np.abs(values - fitted).max() <= 1e-4 * np.ptp(fitted))
+        scatter = np.inf if problem.integrates else np.std(problem.y - fitted)
+        tolerance = np.clip(scatter / 20, *np.ptp(fitted) * np.array([1e-9, 1e-4]))
+        return bool(np.abs(values - fitted).max() <= tolerance)
 
     places, old, asked = merged(new)
     first = np.unique(old, return_index=True)[1]  # a data point at each of the data's places

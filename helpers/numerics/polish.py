@@ -1,5 +1,6 @@
 """From near a minimum of the deviance to the minimum itself, and whether it is one."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,13 @@ from helpers.numerics.arrays import FloatArray, Mask, jitter, norm, roughness
 from helpers.numerics.ascent import simplex
 from helpers.numerics.derivatives import ENOUGH, Linearisation
 from helpers.numerics.problem import Problem
-from helpers.numerics.solvers import SOLVER_ERROR, SOLVER_NOISE, solver_error
+from helpers.numerics.solvers import (
+    SOLVER_ERROR,
+    SOLVER_NOISE,
+    SOLVER_SLOPES,
+    solver_error,
+    tightened,
+)
 
 # What a further step could still gain, in standard errors: to stop at, and to count as a minimum.
 FINISHED, CONVERGED = 5e-7, 1e-3
@@ -118,14 +125,25 @@ def solver_noise(problem: Problem, params: FloatArray) -> float:
     return min(wobble, norm(_error(problem, params)))
 
 
-def is_spoilt_by_solver(problem: Problem, solution: Solution, sigma: float) -> bool:
-    """Whether a solver's curve wobbles too much, or its smooth error moves an estimate."""
-    local, root = solution.local, solution.directions.root()
-    error = _error(problem, local.params)
-    shifts = np.abs(root @ root.T @ (error @ local.jacobian)) / np.linalg.norm(root, axis=1)
+def is_spoilt_by_solver(problem: Problem, solution: Solution, known: bool) -> bool:
+    """Whether a solver's curve wobbles too much, or its error moves an estimate or its slopes."""
+    local, free = solution.local, solution.directions.free
+    sigma = 1.0 if known else local.misfit / len(problem.y) ** 0.5
     # On exact data the misfit is the solver's own error, so that is judged against the curve.
-    return norm(error) > 1e-7 * np.abs(problem.y * problem.weights).max() and bool(
-        local.noise > SOLVER_NOISE * sigma or (shifts > SOLVER_ERROR * sigma).any()
+    error = _error(problem, local.params)
+    if not norm(error) > 1e-7 * np.abs(problem.y * problem.weights).max():
+        return False
+    tight = replace(problem, model=tightened(problem.model))
+    there = Linearisation(tight, local.params, goal=ENOUGH, noise=norm(error) / 1000)
+    true, root = free_directions(tight, there), solution.directions.root()
+    if (true.free & ~free).any() or (not solution.converged and norm(true.gradient) < 3 * sigma):
+        return True  # only the error hides a slope, or a minimum nearby
+    sizes, true_sizes = np.linalg.norm([root[free], Directions(there, free).root()[free]], axis=2)
+    shifts = np.abs(root @ root.T @ (error @ local.jacobian))[free] / sizes
+    return bool(
+        local.noise > SOLVER_NOISE * sigma
+        or (shifts > SOLVER_ERROR * sigma).any()
+        or (np.abs(sizes / true_sizes - 1) > SOLVER_SLOPES).any()
     )
 
 

@@ -43,6 +43,7 @@ class Problem:
     measured_x: FloatArray | None = None  # each sample's own x
     broadcasts: bool = False  # whether the model takes columns of parameters
     integrates: bool = False  # whether it runs a solver: slow, noisy, and not to be probed far away
+    solves: bool = False  # whether its values rest on a tolerance: a solver's, or a root finder's
 
     @property
     def has_errors_in_x(self) -> bool:
@@ -137,9 +138,12 @@ class Problem:
     def is_pointwise(self, params: FloatArray) -> bool:
         """Whether each value needs only its own x. A running sum needs them all."""
         whole, size = self.curve(params), self.x.shape[-1]
+        close = partial(
+            np.allclose, rtol=1e-15, atol=1e-9 * np.ptp(np.nan_to_num(whole)), equal_nan=True
+        )
         # The samples differ in their mean, ends, spacing and order, and no point is in them all.
         return all(
-            np.allclose(self.elsewhere(self.x[..., rows]).curve(params), whole[rows], 1e-9, 0, True)
+            close(self.elsewhere(self.x[..., rows]).curve(params), whole[rows])
             for rows in (slice(1, None, 3), slice(1), slice(-1, None), slice(None, None, -2))
             if size > 1
         )

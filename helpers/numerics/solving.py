@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from helpers.numerics.arrays import CACHE, FloatArray, distinct
+from helpers.numerics.arrays import CACHE, FloatArray, distinct, sum_of_squares
 from helpers.numerics.branches import scan
 from helpers.numerics.curve import Curve
 from helpers.numerics.derivatives import in_small_steps
 from helpers.numerics.descent import Effort, descend, minpack
 from helpers.numerics.jumps import explore
 from helpers.numerics.origins import Origin
-from helpers.numerics.polish import Solution, polish
+from helpers.numerics.polish import Solution, is_spoilt_by_solver, polish
 from helpers.numerics.problem import Problem
 from helpers.numerics.projection import Projection
 from helpers.numerics.search import (
@@ -84,7 +84,9 @@ def solve(
         negligible = np.abs(local.params) * local.lengths < 8 * local.noise
         exact = polish(problem, problem.clip(np.where(negligible, 0.0, local.params)), 1)
         return exact if exact.local.deviance == 0 or exact.directions.unidentified.any() else best
-    if in_small_steps(problem, local).any():
+    if problem.integrates or in_small_steps(problem, local).any():
+        return best
+    if problem.solves and is_spoilt_by_solver(problem, best, known):
         return best
     best = lowest_nearby(problem, best, known, searched)
     if best.sound and best.local.jumps.any():
@@ -180,12 +182,21 @@ def from_searches(problem: Problem, stand_in: Problem, start: FloatArray) -> Sol
         best = reduce(better, found)
         local = best.local
         agreed = sum(other.local.misfit < 1.0001 * local.misfit for other in found) > 1
+        # A solver's few descents often agree on a plateau, such as an epidemic that never starts.
+        agreed &= not problem.integrates or explains_most(stand_in, local.params)
         residuals = np.nan_to_num(stand_in.weigh(local.params).residuals)
-        if agreed or not local.deviance or not pattern(residuals, problem.x) > STRONG_PATTERN:
+        doubtful = STRONG_PATTERN / 2 if problem.integrates else STRONG_PATTERN
+        if agreed or not local.deviance or not pattern(residuals, problem.x) > doubtful:
             return best
-    if best.sound:
+    if best.sound or problem.integrates:
         raise Unconfirmed(local.params)
     return best
+
+
+def explains_most(stand_in: Problem, params: FloatArray) -> bool:
+    """Whether a curve leaves under half of the sum of squares that a constant leaves."""
+    spread = stand_in.y - np.average(stand_in.y, weights=stand_in.weights**2)
+    return bool(stand_in.weigh(params).deviance < sum_of_squares(stand_in.weights * spread) / 2)
 
 
 def from_search(

@@ -16,7 +16,10 @@ def probe_sets(problem: Problem, start: FloatArray) -> Iterator[FloatArray]:
     yield problem.clip(np.where(np.isnan(start), 1.0, start))
     rng = np.random.default_rng(0)
     yield from problem.clip(rng.uniform(0.2, 2, (8, len(start))))
-    yield from draw_starts(problem, np.full((len(start), 3), np.nan), problem.y, 30, rng)
+    draws = draw_starts(problem, np.full((len(start), 3), np.nan), problem.y, 30, rng)
+    # Far from a start that the reader gave, a call may never end, or fill the memory.
+    near = problem.clip(start * rng.uniform(0.5, 1.5, draws.shape))
+    yield from np.where(np.abs(start) > 0, near, draws)
 
 
 def dimensions(problem: Problem) -> FloatArray:

@@ -404,3 +404,63 @@ def test_single_precision_is_refused(size):
 def test_complex_values_and_grids_are_named(x, y, message):
     with pytest.raises(FitError, match=message):
         fit_curve(lambda x, a: a * x[0], x, y)
+
+
+def lagged(x, a, lag, k):
+    return 0 if x < lag else a * (1 - np.exp(-k * (x - lag)))
+
+
+@pytest.mark.parametrize("fixed", [None, {"k": 0.5}])
+def test_a_vectorized_model_whose_first_value_is_an_integer_keeps_its_decimals(fixed):
+    x, start = np.linspace(1, 10, 25), {"a": 5.5, "lag": 3.3, "k": 0.55}
+    y = np.array([lagged(v, 5, 3, 0.5) for v in x]) + np.random.default_rng(0).normal(0, 0.1, 25)
+    plain, vectorized = (
+        fit_curve(model, x, y, start=start, fixed=fixed) for model in (lagged, np.vectorize(lagged))
+    )
+    assert vectorized.estimate == pytest.approx(plain.estimate)
+    assert plain.params["a"] == pytest.approx(5, abs=0.4)
+
+
+def test_values_stored_in_an_array_of_integers_are_refused_but_a_step_between_two_is_not():
+    def stored(x, a, lag, k):
+        values = np.full(len(x), 0)
+        values[:] = [lagged(v, a, lag, k) for v in x]
+        return values
+
+    x, errors = np.linspace(1, 10, 25), np.random.default_rng(0).normal(0, 0.1, 25)
+    with pytest.raises(FitError, match="decimals have been cut off"):
+        fit_curve(stored, x, [lagged(v, 5, 3, 0.5) for v in x] + errors, start=[5.5, 3.3, 0.55])
+    step = fit_curve(lambda x, at: np.where(x < at, 2, 7), x, np.where(x < 4.2, 2, 7) + errors)
+    assert 4 < step.params["at"] <= 4.375
+
+
+def test_a_model_is_not_tried_far_from_the_start_that_it_was_given():
+    def debye(temperature, a, theta):
+        assert np.max(theta) < 100 * 350  # the memory that it takes grows with theta
+        u = np.arange(1e-6, theta / temperature, 0.01)
+        terms = u**4 * np.exp(-u) / np.expm1(-u) ** 2
+        return a * (temperature / theta) ** 3 * np.trapezoid(terms, u)
+
+    x = np.linspace(20, 300, 12)
+    y = [debye(t, 75, 340) for t in x] + np.random.default_rng(0).normal(0, 0.3, 12)
+    with pytest.raises(FitError):  # within one step of its grid, theta only scales the curve
+        fit_curve(debye, x, y, start=[77, 350])
+
+
+def test_a_small_drift_on_a_large_offset_is_predicted_as_it_was_fitted():
+    t = np.arange(31.0)
+    y = 1e7 + 1e-4 * t + np.random.default_rng(0).normal(0, 2e-4, 31)
+    fit = fit_curve(lambda t, level, drift: level + drift * (t - t[0]), t, y)
+    assert fit.predict(20.0) - 1e7 == pytest.approx(np.polyval(np.polyfit(t, y - 1e7, 1), 20), 1e-3)
+
+
+def test_a_weak_term_that_uses_all_of_x_is_not_overlooked():
+    def bowed(x, a, b, c):
+        return c + a * x + b * (x - x.mean()) ** 2
+
+    x = np.arange(31.0)
+    fit = fit_curve(
+        bowed, x, bowed(x, 1000, 0.01, 3) + np.random.default_rng(0).normal(0, 0.02, 31)
+    )
+    with pytest.raises(FitError, match="only at the x of the fit"):
+        fit.predict(40.0)
