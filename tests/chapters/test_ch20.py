@@ -83,6 +83,22 @@ def test_copied_f_test_on_three_groups(copied):
     assert copied(FIRST)["f_test"](*fits) == pytest.approx(expected, rel=1e-5)
 
 
+def test_copied_f_test_with_error_bars(copied):
+    birds = table("penguins.csv").dropna()
+    x, y, species = birds["flipper_length"], birds["mass"], birds["species"]
+    yerr = 100.0 + 400 * (species == "Gentoo")
+    fits = [
+        fit_curve(lambda x, a, b: a * x + b, x, y, yerr=yerr, groups=species, separate=separate)
+        for separate in (["b"], ["a", "b"])
+    ]
+    models = (
+        smf.wls(f"mass ~ flipper_length {join} species", birds, weights=yerr**-2).fit()
+        for join in "+*"
+    )
+    expected = anova_lm(*models).loc[1, ["F", "Pr(>F)"]].to_list()
+    assert copied(FIRST)["f_test"](*fits) == pytest.approx(expected, rel=1e-5)
+
+
 def test_two_stages_give_the_mixed_model(printed):
     sleep = table("sleep_study.csv").query("day >= 2")
     model = smf.mixedlm("reaction ~ day", sleep, groups="subject", re_formula="~day")
