@@ -12,13 +12,13 @@ from helpers.inputs import option
 from helpers.messages import FitError, say
 from helpers.noise import Noise, Poisson
 from helpers.numerics.arrays import FloatArray, Mask
-from helpers.numerics.curve import Curve
-from helpers.numerics.derivatives import Linearisation
-from helpers.numerics.intervals import interval_ends
-from helpers.numerics.jumps import explore
-from helpers.numerics.polish import Directions, Solution
-from helpers.numerics.problem import Problem
-from helpers.numerics.solving import solve
+from helpers.numerics.fitting.solving import solve
+from helpers.numerics.profiling.curve import Curve
+from helpers.numerics.profiling.intervals import interval_ends
+from helpers.numerics.profiling.jumps import explore
+from helpers.numerics.squares.derivatives import Linearisation
+from helpers.numerics.squares.polish import Directions, Solution
+from helpers.numerics.squares.problem import Problem
 from helpers.predicting import FittedModel
 from helpers.results import Fit, confidence_level, critical_value
 

@@ -15,9 +15,10 @@ from helpers.inputs import column, group_numbers, number, paired_columns, predic
 from helpers.messages import FitError, check_names
 from helpers.noise import choose_noise
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.problem import Model, Problem
-from helpers.numerics.solving import Unconfirmed, solve
-from helpers.numerics.turns import turns_of
+from helpers.numerics.fitting.solving import solve
+from helpers.numerics.fitting.turns import turns_of
+from helpers.numerics.fitting.unstarted import Unconfirmed
+from helpers.numerics.squares.problem import Model, Problem
 from helpers.parameters import Bounds, Parameters, Start, by_name, read_signature
 from helpers.predicting import FittedModel
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from helpers.messages import FitError, listing, say
 from helpers.noise import Noise
-from helpers.numerics.ascent import NoMaximum
-from helpers.numerics.derivatives import in_small_steps
-from helpers.numerics.function import Function
-from helpers.numerics.polish import Solution, is_spoilt_by_solver
-from helpers.numerics.problem import Problem
+from helpers.numerics.climbing.ascent import NoMaximum
+from helpers.numerics.profiling.function import Function
+from helpers.numerics.squares.derivatives import in_small_steps
+from helpers.numerics.squares.polish import Solution, is_spoilt_by_solver
+from helpers.numerics.squares.problem import Problem
 from helpers.parameters import Parameters
 
 CUT = 1.92  # in log L: a fit that is this close to the best lies in every 95% interval

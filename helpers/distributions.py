@@ -12,8 +12,8 @@ from helpers.families.base import POSITIVE
 from helpers.likelihoods import LogLikelihood
 from helpers.messages import FitError, say
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.curvature import Surface
-from helpers.numerics.function import Function
+from helpers.numerics.climbing.curvature import Surface
+from helpers.numerics.profiling.function import Function
 from helpers.parameters import Parameters
 from helpers.results import Fit
 

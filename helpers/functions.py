@@ -10,9 +10,9 @@ import numpy as np
 
 from helpers.messages import FitError, check_names, listing
 from helpers.numerics.arrays import FloatArray, is_domain_error
-from helpers.numerics.problem import Model, Problem
-from helpers.numerics.solvers import BUDGET, Limited
-from helpers.numerics.starts import probe_sets
+from helpers.numerics.searching.starts import probe_sets
+from helpers.numerics.squares.problem import Model, Problem
+from helpers.numerics.squares.solvers import BUDGET, Limited
 from helpers.parameters import read_signature
 
 MOST_LEVELS = 5  # of a step function whose values are written as integers

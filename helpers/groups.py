@@ -10,8 +10,8 @@ from helpers.functions import on_arrays, with_values
 from helpers.inputs import label_key
 from helpers.messages import FitError, check_names, listing
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.problem import Problem
-from helpers.numerics.solving import Group
+from helpers.numerics.fitting.minima import Group
+from helpers.numerics.squares.problem import Problem
 from helpers.parameters import Parameters
 
 

@@ -12,12 +12,12 @@ from helpers.functions import Pointwise, all_given
 from helpers.likelihoods import LogLikelihood
 from helpers.messages import FitError, listing
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.ascent import NoMaximum, possible_start
-from helpers.numerics.curvature import Surface, first_widths, uneven
-from helpers.numerics.function import Function
-from helpers.numerics.mistakes import is_a_hump, takes_a_log
-from helpers.numerics.solvers import Limited
-from helpers.numerics.survey import find_round_turns
+from helpers.numerics.climbing.ascent import NoMaximum, possible_start
+from helpers.numerics.climbing.curvature import Surface, first_widths, uneven
+from helpers.numerics.climbing.mistakes import is_a_hump, takes_a_log
+from helpers.numerics.fitting.survey import find_round_turns
+from helpers.numerics.profiling.function import Function
+from helpers.numerics.squares.solvers import Limited
 from helpers.parameters import Bounds, Parameters, Start, by_name, read_signature
 from helpers.results import Fit
 

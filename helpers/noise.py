@@ -14,11 +14,11 @@ import scipy
 
 from helpers.inputs import option, rows
 from helpers.messages import FitError
-from helpers.numerics import reweighting
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.curve import Curve
-from helpers.numerics.problem import Model, Problem, Weighted
+from helpers.numerics.profiling.curve import Curve
 from helpers.numerics.special import poisson_peak
+from helpers.numerics.squares import reweighting
+from helpers.numerics.squares.problem import Model, Problem, Weighted
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
 

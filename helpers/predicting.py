@@ -11,7 +11,7 @@ from helpers.groups import Groups
 from helpers.inputs import paired_columns, predictors, stacked
 from helpers.messages import FitError, check_names
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.problem import Problem
+from helpers.numerics.squares.problem import Problem
 
 
 class OnlyAtData(FitError):

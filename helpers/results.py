@@ -17,11 +17,12 @@ from helpers.grids import Grid
 from helpers.inputs import column, number, option
 from helpers.messages import FitError, check_names, say
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.ascent import NoMaximum
-from helpers.numerics.derived import Derived, derived_falls, derived_interval
-from helpers.numerics.intervals import interval_ends, profile_falls
-from helpers.numerics.objective import Objective
-from helpers.numerics.profiles import BetterMaximum
+from helpers.numerics.climbing.ascent import NoMaximum
+from helpers.numerics.profiling.derived import derived_falls, derived_interval
+from helpers.numerics.profiling.intervals import interval_ends, profile_falls
+from helpers.numerics.profiling.objective import Objective
+from helpers.numerics.profiling.profiles import BetterMaximum
+from helpers.numerics.profiling.spring import Derived
 from helpers.parameters import Parameters, read_signature
 from helpers.tables import Printed, Rows, with_error
 

@@ -10,8 +10,8 @@ import scipy
 from helpers.families.base import POSITIVE, POSITIVE_OR_INFINITE, REAL, Family, Range, Values
 from helpers.messages import FitError
 from helpers.numerics.arrays import CACHE, FloatArray
-from helpers.numerics.ascent import NoMaximum, climb
-from helpers.numerics.curvature import Surface
+from helpers.numerics.climbing.ascent import NoMaximum, climb
+from helpers.numerics.climbing.curvature import Surface
 from helpers.numerics.special import poisson_peak
 
 

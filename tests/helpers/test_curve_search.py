@@ -333,7 +333,7 @@ def test_a_minimum_that_leaves_a_pattern_must_be_found_twice(monkeypatch):
     y = np.sqrt(x) + noise(230, 0.05)
     expected = curve_fit(growth, x, y, [3, 0.01])[0]
     assert fit_curve(growth, x, y).estimate == pytest.approx(expected, rel=1e-4)
-    monkeypatch.setattr("helpers.numerics.solving.SEARCHES", 1)
+    monkeypatch.setattr("helpers.numerics.fitting.unstarted.SEARCHES", 1)
     with pytest.raises(FitError, match=f"not sure of the minimum.*a = {expected[0]:.3f}"):
         fit_curve(growth, x, y)
 

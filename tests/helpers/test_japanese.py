@@ -43,7 +43,7 @@ def messages(node, shown=False):
 
 
 def all_messages():
-    files = [path for path in PACKAGE.rglob("*.py") if path.parent.name != "numerics"]
+    files = [path for path in PACKAGE.rglob("*.py") if "numerics" not in path.parts]
     return {text for path in files for text in messages(ast.parse(path.read_text("utf-8")))}
 
 

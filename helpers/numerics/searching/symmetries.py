@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helpers.numerics.arrays import FloatArray, Mask, norm, sum_of_squares
-from helpers.numerics.origins import is_far
-from helpers.numerics.problem import Problem
-from helpers.numerics.projection import Projection
-from helpers.numerics.starts import dimensions
+from helpers.numerics.searching.origins import is_far
+from helpers.numerics.searching.projection import Projection
+from helpers.numerics.searching.starts import dimensions
+from helpers.numerics.squares.problem import Problem
 
 MOST_SWAPS = 5000  # enough for six peaks of three parameters each
 OFF_GRID = 0.381966  # of a gap: the golden section, which no wave keeps in step with

@@ -7,10 +7,10 @@ import numpy as np
 import scipy
 
 from helpers.numerics.arrays import FloatArray, Mask, jitter, norm, roughness
-from helpers.numerics.ascent import simplex
-from helpers.numerics.derivatives import ENOUGH, Linearisation
-from helpers.numerics.problem import Problem
-from helpers.numerics.solvers import (
+from helpers.numerics.climbing.ascent import simplex
+from helpers.numerics.squares.derivatives import ENOUGH, Linearisation
+from helpers.numerics.squares.problem import Problem
+from helpers.numerics.squares.solvers import (
     SOLVER_ERROR,
     SOLVER_NOISE,
     SOLVER_SLOPES,

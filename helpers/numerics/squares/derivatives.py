@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from helpers.numerics.arrays import CACHE, EPSILON, FloatArray, Mask, jump, norm
-from helpers.numerics.problem import Problem, Weighted
+from helpers.numerics.squares.problem import Problem, Weighted
 
 JUMP = 1.5  # a bend this large means that the curve moved on one side only
 ENOUGH = 1e-9  # a relative error that only an ill-conditioned problem would notice

@@ -3,9 +3,9 @@
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, distinct
-from helpers.numerics.problem import Problem
-from helpers.numerics.projection import Projection
-from helpers.numerics.starts import dimensions, draw_starts
+from helpers.numerics.searching.projection import Projection
+from helpers.numerics.searching.starts import dimensions, draw_starts
+from helpers.numerics.squares.problem import Problem
 
 # For each unknown parameter: the starts screened at first and in each later round, and those kept.
 FIRST_DRAW, LATER_DRAW, KEPT = 400, 150, 5

@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, sum_of_squares
-from helpers.numerics.descent import Effort, descend
-from helpers.numerics.problem import Problem
-from helpers.numerics.starts import probe_sets
+from helpers.numerics.searching.starts import probe_sets
+from helpers.numerics.squares.descent import Effort, descend
+from helpers.numerics.squares.problem import Problem
 
 HUGE = 2.0**500  # a linear term this large shows in full, however large the other terms are
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, roughness
-from helpers.numerics.descent import UNDAMPED, Effort, descend
-from helpers.numerics.objective import ROUGH, Objective
-from helpers.numerics.polish import Solution, polish
-from helpers.numerics.problem import Problem
-from helpers.numerics.search import too_rapid
+from helpers.numerics.profiling.objective import ROUGH, Objective
+from helpers.numerics.searching.search import too_rapid
+from helpers.numerics.squares.descent import UNDAMPED, Effort, descend
+from helpers.numerics.squares.polish import Solution, polish
+from helpers.numerics.squares.problem import Problem
 
 NARROW = 1e-5  # a singular value too small for forward differences and normal equations to see
 

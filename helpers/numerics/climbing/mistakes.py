@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, jump
-from helpers.numerics.ascent import NoMaximum, Peak, climb
-from helpers.numerics.curvature import Surface, first_widths
-from helpers.numerics.tracing import names_used, with_stand_ins
+from helpers.numerics.climbing.ascent import NoMaximum, Peak, climb
+from helpers.numerics.climbing.curvature import Surface, first_widths
+from helpers.numerics.climbing.tracing import names_used, with_stand_ins
 
 LOGARITHM = re.compile(r"ln|nnlf|x?log(?!istic|it|_?lik).*|.*(gamma|beta)ln|lgamma|slogdet")
 BASES = {"log10": 10, "log2": 2}

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.objective import Objective
+from helpers.numerics.profiling.objective import Objective
 
 T = TypeVar("T")
 Walk = Generator[tuple[int, list[FloatArray]], tuple[FloatArray, float, float], T]

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, roughness
-from helpers.numerics.ascent import NoMaximum, climb, newton, possible_start
-from helpers.numerics.curvature import Surface, measure_peak, stairs
-from helpers.numerics.objective import ROUGH, Objective
+from helpers.numerics.climbing.ascent import NoMaximum, climb, newton, possible_start
+from helpers.numerics.climbing.curvature import Surface, measure_peak, stairs
+from helpers.numerics.profiling.objective import ROUGH, Objective
 
 FENCES = (1e6, 1e3)  # in standard errors: tried in turn on a refit that ends in rounding error
 

@@ -16,7 +16,7 @@ import numpy as np
 import scipy
 
 from helpers.numerics.arrays import FloatArray, Mask, jump
-from helpers.numerics.curvature import (
+from helpers.numerics.climbing.curvature import (
     WIDE_STEP,
     Surface,
     first_widths,

@@ -3,10 +3,10 @@
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, jitter
-from helpers.numerics.ascent import CLIFF, NoMaximum
-from helpers.numerics.curvature import uneven
-from helpers.numerics.function import Function
-from helpers.numerics.tracing import is_lost
+from helpers.numerics.climbing.ascent import CLIFF, NoMaximum
+from helpers.numerics.climbing.curvature import uneven
+from helpers.numerics.climbing.tracing import is_lost
+from helpers.numerics.profiling.function import Function
 
 HALVINGS = 12  # a step is found if it is a 10,000th as wide as its neighbours, or more
 SPIKE = 1.0  # a fall, over a tenth of a standard error, that is 200 times that of the peak itself

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.derivatives import Linearisation
-from helpers.numerics.problem import Problem
+from helpers.numerics.squares.derivatives import Linearisation
+from helpers.numerics.squares.problem import Problem
 
 
 def probe_sets(problem: Problem, start: FloatArray) -> Iterator[FloatArray]:

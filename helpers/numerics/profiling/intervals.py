@@ -5,11 +5,11 @@ from copy import copy
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.branches import BLOCK, find_branches, shifted
-from helpers.numerics.jumps import runs_away
-from helpers.numerics.objective import Objective
-from helpers.numerics.profiles import End, Profile, together
-from helpers.numerics.symmetries import with_signs_of
+from helpers.numerics.profiling.branches import BLOCK, find_branches, shifted
+from helpers.numerics.profiling.jumps import runs_away
+from helpers.numerics.profiling.objective import Objective
+from helpers.numerics.profiling.profiles import End, Profile, together
+from helpers.numerics.searching.symmetries import with_signs_of
 
 LOPSIDED = 2.0  # an end this many times further out than a parabola would put it
 MOST_STEPS = 60  # of a change point, from which a slow objective's end is tried

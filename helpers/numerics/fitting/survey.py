@@ -8,16 +8,23 @@ from functools import partial
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, jitter
-from helpers.numerics.ascent import CLIFF, NoMaximum, Peak, climb, negligible, possible_start
-from helpers.numerics.branches import find_branches
-from helpers.numerics.curvature import Surface, first_widths, stairs, uneven
-from helpers.numerics.function import Function
-from helpers.numerics.handwritten import Handwritten
-from helpers.numerics.mistakes import refuse_mistakes, refuse_teeth
-from helpers.numerics.profiles import BetterMaximum, Profile, together
-from helpers.numerics.solvers import SOLVER_ERROR, solver_error
-from helpers.numerics.tracing import is_lost
-from helpers.numerics.turns import Turns
+from helpers.numerics.climbing.ascent import (
+    CLIFF,
+    NoMaximum,
+    Peak,
+    climb,
+    negligible,
+    possible_start,
+)
+from helpers.numerics.climbing.curvature import Surface, first_widths, stairs, uneven
+from helpers.numerics.climbing.mistakes import refuse_mistakes, refuse_teeth
+from helpers.numerics.climbing.tracing import is_lost
+from helpers.numerics.fitting.turns import Turns
+from helpers.numerics.profiling.branches import find_branches
+from helpers.numerics.profiling.function import Function
+from helpers.numerics.profiling.handwritten import Handwritten
+from helpers.numerics.profiling.profiles import BetterMaximum, Profile, together
+from helpers.numerics.squares.solvers import SOLVER_ERROR, solver_error
 
 LEVEL = 1e-4  # log-likelihoods this close count as equal
 MOST_JITTER = 1e-7  # in log L: this much moves a standard error by up to 1%

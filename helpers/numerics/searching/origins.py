@@ -9,10 +9,10 @@ from itertools import islice, product
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray
-from helpers.numerics.derivatives import Linearisation
-from helpers.numerics.problem import Problem
-from helpers.numerics.projection import Projection
-from helpers.numerics.starts import dimensions
+from helpers.numerics.searching.projection import Projection
+from helpers.numerics.searching.starts import dimensions
+from helpers.numerics.squares.derivatives import Linearisation
+from helpers.numerics.squares.problem import Problem
 
 
 def is_far(x: FloatArray) -> bool:

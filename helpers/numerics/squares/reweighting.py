@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, sum_of_squares
-from helpers.numerics.problem import Problem, Weighted
+from helpers.numerics.squares.problem import Problem, Weighted
 
 # A mean below 0 is impossible. Steep but finite walls lead a descent back, or along the edge.
 WALL = 1e4

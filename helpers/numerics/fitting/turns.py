@@ -10,11 +10,11 @@ import numpy as np
 from numpy.linalg import norm
 
 from helpers.numerics.arrays import FloatArray, Mask, roughness
-from helpers.numerics.curvature import Surface
-from helpers.numerics.derivatives import Linearisation
-from helpers.numerics.polish import Solution
-from helpers.numerics.problem import Model, Problem
-from helpers.numerics.symmetries import OFF_GRID
+from helpers.numerics.climbing.curvature import Surface
+from helpers.numerics.searching.symmetries import OFF_GRID
+from helpers.numerics.squares.derivatives import Linearisation
+from helpers.numerics.squares.polish import Solution
+from helpers.numerics.squares.problem import Model, Problem
 
 NEARLY = 0.01  # of a turn: 6.28 is meant as 2π, and 365 as a year
 

@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 from scipy.optimize import leastsq
 
 from helpers.numerics.arrays import CACHE, FloatArray, Mask, norm, sum_of_squares
-from helpers.numerics.problem import Problem, Weighted
+from helpers.numerics.squares.problem import Problem, Weighted
 
 OUT_OF_BUDGET = 5  # MINPACK's status
 MANY = 400  # points, beyond which LAPACK triangulates faster than MINPACK does

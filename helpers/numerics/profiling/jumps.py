@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, sum_of_squares
-from helpers.numerics.objective import Objective
+from helpers.numerics.profiling.objective import Objective
 
 ROUNDS, PATIENCE = 80, 15  # the most rounds of steps, and how many may pass with no gain
 PUSHERS = 60  # steps in a round from each furthest point

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from helpers.numerics.arrays import FloatArray, norm
-from helpers.numerics.problem import Problem
+from helpers.numerics.squares.problem import Problem
 
 
 def thinned(problem: Problem, size: int, rng: np.random.Generator) -> Problem:

@@ -1,0 +1,1 @@
+"""Climb any log-likelihood, and measure its peak."""

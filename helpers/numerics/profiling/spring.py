@@ -1,0 +1,121 @@
+"""A function of the parameters as one more parameter, so that it has a profile too."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from helpers.numerics.arrays import FloatArray, Mask, norm
+from helpers.numerics.climbing.curvature import Surface
+from helpers.numerics.profiling.curve import Curve
+from helpers.numerics.profiling.function import Function
+from helpers.numerics.profiling.objective import Objective
+from helpers.numerics.squares.descent import descend
+from helpers.numerics.squares.problem import Problem, Weighted
+
+ITERATIONS = 60  # of a descent with the spring: enough for a long ridge that bends
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sprung(Problem):
+    """A curve's problem with one more parameter, and one more residual: a spring's `stretch`."""
+
+    inner: Problem
+    stretch: Callable[[FloatArray], float]
+
+    def curves(self, points: FloatArray, x: FloatArray | None = None) -> FloatArray:
+        stretches = np.apply_along_axis(self.stretch, -1, points)[..., None]
+        return np.concatenate([self.inner.curves(points[..., :-1], x), stretches], axis=-1)
+
+    def weigh(self, points: FloatArray, near: Weighted | None = None) -> Weighted:
+        at, stretches = self.inner.weigh(points[:, :-1]), np.array([*map(self.stretch, points)])
+        weights = np.c_[np.broadcast_to(at.weights, at.curve.shape), np.ones(len(points))]
+        curves, residuals = np.c_[at.curve, stretches], np.c_[at.residuals, -stretches]
+        return Weighted(
+            curves, weights, residuals, np.fmin(at.deviance + stretches**2, np.inf), at.x
+        )
+
+
+class Derived(Function):
+    """An objective with one more parameter, which a stiff spring ties to a function of the others.
+
+    Holding it pulls the function's value along. However far the spring stretches, the point
+    reached is the best for the value that the function has there, so it lies on its profile.
+    """
+
+    base: Objective
+    SLACK = 0.05  # the spring's standard deviation, in standard errors of the function
+    BEND = np.inf  # the spring's own stretch puts any guess far below
+    LAST_GAIN = 0.0  # log L without the spring is not at a maximum, so a miss would show in full
+
+    def __init__(
+        self, base: Objective, function: Callable[[FloatArray], float], origin: FloatArray
+    ) -> None:
+        """The spring suits the function's slope at the `origin`, which is usually the estimate."""
+        self.base, self.function = base, function
+        self.quick = (
+            isinstance(base, Curve) and base.quick and base.is_easy and not base.is_cornered
+        )
+        # Far out on a ridge, a parameter's uncertainty has grown with its size.
+        growth = np.maximum(1, np.abs(origin) / (np.abs(base.point) + 10 * base.widths))
+        axes = base.axes * growth[:, None]
+        ends = base.clip(origin + 1e-4 * np.array([axes.T, -axes.T]))
+        up, down = np.apply_along_axis(function, -1, ends)
+        self.slopes: FloatArray = (up - down) / 2e-4
+        far = [abs(function(base.clip(origin + a)) - function(origin)) for a in axes.T]
+        self.slack = self.SLACK * (norm(self.slopes) or max(far))
+        self.axes = np.block([[axes, 0 * axes[:, :1]], [self.slopes, self.slack]])
+        self.low, self.high = np.r_[base.low, -np.inf], np.r_[base.high, np.inf]
+        self.surface, self.smooth = Surface(self._tied, self.low, self.high), True
+        self.point, self.value = np.r_[origin, function(origin)], base.value
+        self.active_bounds = np.r_[base.active_bounds, False]
+        self.jumps, self.held = np.r_[base.jumps, False], np.zeros(len(self.point), dtype=bool)
+
+    def at(self, origin: FloatArray, held: Mask) -> "Derived":
+        """The same from another origin, with a spring that does not pull on the `held` jumps."""
+        other = Derived(self.base, self.function, origin)
+        other.held = held
+        other.axes[-1, self.axes[held].any(axis=0)] = 0
+        return other
+
+    def is_rough(self) -> bool:
+        return self.base.is_rough()
+
+    def known_rivals(self, cut: float) -> FloatArray:
+        return self.extended(self.base.known_rivals(cut))
+
+    def is_rounding(self, point: FloatArray) -> bool:
+        return self.base.is_rounding(point[:-1])
+
+    def require_computable(self, points: FloatArray) -> None:
+        self.base.require_computable(points[..., :-1])
+
+    def extended(self, points: FloatArray) -> FloatArray:
+        """Points of the base, each with the function's value there."""
+        return np.column_stack([points, [*map(self.function, points)]])
+
+    def _stretch(self, point: FloatArray) -> float:
+        return float((self.function(point[:-1]) - point[-1]) / (self.slack or 1))
+
+    def _tied(self, point: FloatArray) -> float:
+        return float(self.base.loglik(point[None, :-1])[0] - np.square(self._stretch(point)) / 2)
+
+    def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
+        if self.quick and isinstance(self.base, Curve):
+            points, is_found = self._descend(self.base, starts, free, exact)
+        else:
+            points, tied = super().refit(starts, free, exact)
+            is_found = tied > -np.inf
+        return points, np.where(is_found, self.base.loglik(points[:, :-1]), -np.inf)
+
+    def _descend(
+        self, base: Curve, starts: FloatArray, free: Mask, exact: bool
+    ) -> tuple[FloatArray, Mask]:
+        """Levenberg–Marquardt is quicker than Newton's method, and keeps to a ridge that bends."""
+        inner, scales = base.problem, np.r_[base.effort.scales, self.slack]
+        shared = inner.model, inner.x, inner.y, inner.weights, self.low, self.high
+        sprung = Sprung(*shared, inner=inner, stretch=lambda p: base.sigma * self._stretch(p))
+        effort = base.effort._replace(iterations=ITERATIONS, scales=scales)
+        points, deviances, converged = descend(sprung, starts, free & ~self.held, effort)
+        # A spring that is still pulling has left log L too high, which would mislead a scan.
+        return points, deviances < np.inf if exact else converged

@@ -1,0 +1,1 @@
+"""Find start values for a curve."""

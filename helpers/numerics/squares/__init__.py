@@ -1,0 +1,1 @@
+"""Descend to a minimum of a sum of squares, from a start."""
