@@ -1,6 +1,7 @@
 """Call the reader's own functions: a curve's model, or a log-likelihood."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
@@ -110,6 +111,11 @@ def on_arrays(problem: Problem, labels: list[Any], start: FloatArray) -> Problem
             return replace(
                 problem, model=form, integrates=bool(limited.work), solves=limited.solves
             )
+    if len(start) == 1 and re.search(r"index.*scalar|unpack.*non-iterable", str(errors[0])):
+        raise FitError(
+            "The model reads its one parameter as a list. Give each its own name, as in "
+            "`def model(x, a, b)`, or write `*p` and pass `start` as a list."
+        ) from errors[0]
     # If the first error only says that the model takes no arrays, the last is the real one.
     raise errors[-1] if "array" in str(errors[0]) and not labels else errors[0]
 

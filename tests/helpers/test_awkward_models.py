@@ -464,3 +464,14 @@ def test_a_weak_term_that_uses_all_of_x_is_not_overlooked():
     )
     with pytest.raises(FitError, match="only at the x of the fit"):
         fit.predict(40.0)
+
+
+def unpacked(x, p):
+    a, b = p
+    return a * x + b
+
+
+@pytest.mark.parametrize("model", [unpacked, lambda x, p: p[0] * x + p[1]])
+def test_a_model_that_takes_its_parameters_as_one_list_is_told_to_name_them(model):
+    with pytest.raises(FitError, match="Give each its own name"):
+        fit_curve(model, [1, 2, 3, 4], [2, 4, 7, 8])

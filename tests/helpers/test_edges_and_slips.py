@@ -131,3 +131,31 @@ def test_data_may_be_on_a_scale_of_log10():
         assert maximize(loglik, start=[10]).estimate == pytest.approx([stats.gmean(y)], rel=1e-5)
     fit = maximize(lambda scale: stats.expon.logpdf(np.log10(y), scale=scale).sum(), start=[1])
     assert fit.estimate == pytest.approx([np.log10(y).mean()])
+
+
+@pytest.mark.parametrize("unit", [1e-4, 0.01, 10, 1e5])
+def test_a_gamma_with_no_bounds_does_not_leap_to_negative_shapes(unit):
+    y = np.random.default_rng(1).gamma(3, unit, 15)
+
+    def loglik(shape, scale):
+        terms = (shape - 1) * np.log(y) - y / scale - shape * np.log(scale)
+        return np.sum(terms - special.gammaln(shape))
+
+    shape, _, scale = stats.gamma.fit(y, floc=0)
+    fit = maximize(loglik, start={"shape": 1, "scale": 1})
+    bounded = maximize(loglik, start=[shape, scale], bounds=dict.fromkeys(fit.names, (0, None)))
+    assert fit.estimate == pytest.approx([shape, scale], rel=1e-5)
+    assert fit.confint().to_numpy() == pytest.approx(bounded.confint().to_numpy(), rel=1e-4)
+
+
+def test_a_peak_that_is_all_but_level_on_one_side_is_not_taken_for_noise():
+    y, gammaln = np.array([5, 3, 7, 5, 2, 1, 6, 2]), special.gammaln
+
+    def loglik(mean, size):
+        ways = gammaln(y + size) - gammaln(size) - gammaln(y + 1)
+        return np.sum(ways + size * np.log(size / (size + mean)) + y * np.log(mean / (size + mean)))
+
+    best = optimize.minimize_scalar(lambda size: -loglik(y.mean(), size), bounds=(1, 500))
+    fit = maximize(loglik, start=[1, 1], bounds={"mean": (0, None), "size": (0, None)})
+    assert fit.estimate == pytest.approx([y.mean(), best.x], rel=1e-3)
+    assert fit.confint().loc["size", "upper"] == np.inf

@@ -64,11 +64,7 @@ def find_maximum(
         with suppress(NoMaximum):
             point = climb(surface, start, ~held).point
     for _ in range(10):
-        try:
-            peak = climb(surface, point, everything)
-        except NoMaximum as failure:
-            refuse_teeth(surface, failure.point)
-            raise
+        peak = _climb_from(surface, point)
         # Far from the peak, a penalty or rounding error can also make level ground and jumps.
         jumps = _stairs_near(peak.surface, peak.point, peak.widths * ~held, short * held)
         peak = peak._replace(widths=np.where(jumps, short, peak.widths))  # a walk finds no width
@@ -103,6 +99,34 @@ def find_maximum(
     raise NoMaximum(point)
 
 
+def _climb_from(surface: Surface, start: FloatArray) -> Peak:
+    """A climb that leaps a chasm and runs away is made again on the start's side."""
+    everything = np.ones(len(start), dtype=bool)
+    try:
+        peak = climb(surface, start, everything)
+    except NoMaximum as failure:
+        near = _within_chasms(surface, start)
+        if (near.clip(failure.point) == failure.point).all():
+            refuse_teeth(surface, failure.point)
+            raise
+        peak = climb(near, start, everything)
+    return peak._replace(surface=_within_chasms(peak.surface, peak.point))
+
+
+def _within_chasms(surface: Surface, point: FloatArray) -> Surface:
+    """The surface with a bound at 0 for each parameter in which log L plunges without limit there.
+
+    What lies beyond is no likelihood, though it may be finite, as for a gamma's negative shapes.
+    """
+    is_chasm, value = (surface.low < 0) & (surface.high > 0), surface(point)
+    for i in np.flatnonzero(is_chasm):
+        shares = np.where(np.arange(len(point)) == i, [[1e-6], [1e-12]], 1)
+        near, nearer = (value - surface(there) for there in point * shares)
+        is_chasm[i] = math.inf > nearer > 1.2 * abs(near) + CLIFF
+    low = np.where(is_chasm & (point > 0), 0, surface.low)
+    return replace(surface, low=low, high=np.where(is_chasm & (point < 0), 0, surface.high))
+
+
 def _stairs_near(surface: Surface, point: FloatArray, moves: FloatArray, steps: FloatArray) -> Mask:
     """The stairs along `steps`, seen from off the bounds and with the levels moved apart."""
     inside = surface.clip(np.clip(point, surface.low + steps, surface.high - steps))
@@ -112,7 +136,8 @@ def _stairs_near(surface: Surface, point: FloatArray, moves: FloatArray, steps: 
 def _refuse_noise(top: Function, peak: Peak) -> None:
     """Rounding shows within a tiny range, and a solver's error in the slope of log L."""
     moving = ~(peak.active_bounds | top.jumps)
-    step = 1e-4 * peak.widths * np.cos(np.arange(len(peak.point))) * moving
+    widths = np.minimum(peak.widths, 10 * top.widths)  # a walk overshoots where one side is level
+    step = 1e-4 * widths * np.cos(np.arange(len(peak.point))) * moving
     values = top.loglik(peak.point + np.outer(range(3, 24), step))  # enough to outvote one jump
     # Parameters far from 0 are themselves rounded, which no function can help.
     rounding = 1e-12 * abs(peak.value) + 1e-15 * np.abs(peak.point / peak.widths).max()
