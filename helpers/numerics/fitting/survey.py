@@ -45,7 +45,7 @@ def find_round_turns(
         turns = turns_in((turns.sizes > 0) | is_stopped)
     for _ in range(2):  # once through a new turn, and once more from within its bounds
         within = np.array(turns.wrapped(estimate))
-        if (within != estimate).any() or (turns.opened[0] < top.low).any():
+        if (within != estimate).any() or np.isfinite(top.low[turns.sizes > 0]).any():
             top, estimate = find_maximum(turns.surface(surface.function), within, is_logged)
     return top, np.array(turns.wrapped(estimate)), turns.sizes
 
