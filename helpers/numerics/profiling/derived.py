@@ -15,27 +15,28 @@ from helpers.numerics.profiling.intervals import (
 )
 from helpers.numerics.profiling.jumps import explore, runs_away
 from helpers.numerics.profiling.profiles import FAR, End, Profile, together
-from helpers.numerics.profiling.spring import Derived
+from helpers.numerics.profiling.spring import TINY, Derived
 from helpers.numerics.searching.symmetries import with_signs_of
 
 SIDES = (-1, 1)
 SHARES = np.sin(np.linspace(0, np.pi / 2, 13)[1:])  # of the way to an end: closer together near it
-TINY = 1e-150  # a spring with less slack than this cannot be squared
 
 
 def derived_interval(tied: Derived, cut: float) -> list[float]:
     """The interval of a function of the parameters."""
     base, index = tied.base, len(tied.point) - 1
-    if not tied.slack > TINY:
-        ends = [End(tied.point[-1], tied.point)] * 2
-    elif base.jumps.any():  # no spring pulls jumps into the corners of their cells
+    if (
+        base.jumps.any() and tied.slack > TINY
+    ):  # no spring pulls jumps into the corners of their cells
         corners, heights = explore(base, cut, tied.function)
         tied, cells = tied.at(base.point, tied.jumps), tied.extended(corners)
         walks = zip(SIDES, cells, base.value - heights, strict=False)
         ends = together(tied, [Profile(tied, index, p).end(s, cut, fall) for s, p, fall in walks])
         ends = [furthest(tied, index, s, cut, e, cells) for s, e in zip(SIDES, ends, strict=True)]
-    else:
+    elif tied.is_suited:
         ends = interval_ends(tied, [index], cut)
+    else:
+        ends = [End(tied.point[-1], tied.point)] * 2
     points, values = np.array([end.point for end in ends]), [_value_at(tied, end) for end in ends]
     is_short = base.value - base.loglik(points[:, :-1]) < 0.99 * cut
     is_far = np.abs(points - tied.point) > LOPSIDED * (2 * cut) ** 0.5 * tied.widths
@@ -88,7 +89,7 @@ def _across(
     tied: Derived, i: int, side: int, cut: float, end: End, starts: FloatArray
 ) -> FloatArray:
     """The furthest point that the spring reaches with parameter i held at one of its `starts`."""
-    if not tied.slack > TINY:
+    if not tied.is_suited:
         return end.point
     across = copy(tied)
     across.held = tied.held | (np.arange(len(tied.point)) == i)

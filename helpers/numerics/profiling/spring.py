@@ -13,6 +13,8 @@ from helpers.numerics.profiling.objective import Objective
 from helpers.numerics.squares.descent import descend
 from helpers.numerics.squares.problem import Problem, Weighted
 
+TINY = 1e-150  # a spring with less slack than this cannot be squared
+STEEP = 10.0  # a function that changes this many times more than its slope says is far from linear
 ITERATIONS = 60  # of a descent with the spring: enough for a long ridge that bends
 
 
@@ -64,6 +66,8 @@ class Derived(Function):
         self.slopes: FloatArray = (up - down) / 2e-4
         far = [abs(function(base.clip(origin + a)) - function(origin)) for a in axes.T]
         self.slack = self.SLACK * (norm(self.slopes) or max(far))
+        # Otherwise, as for a tail's probability, a walk would take many slow steps and end short.
+        self.is_suited = self.slack > TINY and not max(far) * self.SLACK > STEEP * self.slack
         self.axes = np.block([[axes, 0 * axes[:, :1]], [self.slopes, self.slack]])
         self.low, self.high = np.r_[base.low, -np.inf], np.r_[base.high, np.inf]
         self.surface, self.smooth = Surface(self._tied, self.low, self.high), True
