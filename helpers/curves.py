@@ -9,7 +9,7 @@ import pandas as pd
 
 from helpers.curve_fits import CurveFit
 from helpers.diagnoses import curve_notes, require_sound
-from helpers.functions import on_arrays, with_values
+from helpers.functions import on_arrays, refuse_inner_truncation, with_values
 from helpers.groups import Groups
 from helpers.inputs import column, group_numbers, number, paired_columns, predictors, stacked
 from helpers.messages import FitError, check_names
@@ -144,6 +144,8 @@ def fit_curve(
             raise FitError(
                 "The model gives other values at each call. Leave out its random numbers."
             )
+        for part, positions in fitted.parts if solution.local.jumps.any() else ():
+            refuse_inner_truncation(part, estimate[positions])
         if xerr is not None and not fitted.is_pointwise:
             raise FitError("xerr needs a model whose value at each x depends on that x alone.")
         require_sound(solution, problem, scatter, parameters)

@@ -11,12 +11,17 @@ import numpy as np
 
 from helpers.messages import FitError, check_names, listing
 from helpers.numerics.arrays import FloatArray, is_domain_error
+from helpers.numerics.climbing.tracing import names_used
 from helpers.numerics.searching.starts import probe_sets
 from helpers.numerics.squares.problem import Model, Problem
 from helpers.numerics.squares.solvers import BUDGET, Limited
 from helpers.parameters import read_signature
 
 MOST_LEVELS = 5  # of a step function whose values are written as integers
+TRUNCATED = (
+    "The model's decimals have been cut off, to make integers. Write `0.0` for `0`, as in "
+    "`return 0.0` or `np.full(n, 0.0)`. If whole numbers are meant, return them `.astype(float)`."
+)
 
 
 def all_given(function: Callable[..., Any], given: Collection[str]) -> list[str]:
@@ -142,10 +147,14 @@ def _refuse_truncation(problem: Problem, start: FloatArray) -> None:
     """A step may be between two integers, but a model that gives many has lost its decimals."""
     curves = problem.elsewhere(problem.x).curves(np.array([*probe_sets(problem, start)]))
     if len(np.unique(curves)) > MOST_LEVELS and (curves % 1 == 0).all(where=np.isfinite(curves)):
-        raise FitError(
-            "The model returns integers, so its decimals have been cut off. Write `0.0` for `0`, "
-            "as in `np.full(n, 0.0)`. If whole numbers are meant, return them `.astype(float)`."
-        )
+        raise FitError(TRUNCATED)
+
+
+def refuse_inner_truncation(problem: Problem, params: FloatArray) -> None:
+    """np.vectorize gives every value the type of its first, so each depends on the other x."""
+    names = names_used(lambda point: problem.curve(point).sum(), params)
+    if "vectorize" in names and not problem.is_pointwise(params):
+        raise FitError(TRUNCATED)
 
 
 def _check_values(values: Any, model: Model, x: FloatArray, params: FloatArray) -> None:

@@ -334,10 +334,10 @@ class DerivedFit(Fit):
     def _intervals(self, level: float) -> FloatArray:
         if (cut := self._source._cut(level)) == math.inf or self.loglik == math.inf:
             return self.estimate[:, None] + ([-cut, cut] if cut == math.inf else [0, 0])
-        return np.array([derived_interval(tied, cut) for tied in self._tied_objectives])
+        return np.array([derived_interval(tied, cut)[0] for tied in self._tied_objectives])
 
     def _falls(self, index: int, values: FloatArray) -> FloatArray:
-        return derived_falls(self._tied_objectives[index], values)
+        return derived_falls(self._tied_objectives[index], values, self._source._cut(0.995))
 
     def _title(self) -> str:
         return say("Derived quantities")

@@ -72,11 +72,12 @@ def jump(function: Callable[[float], Any], a: float, b: float, least: float) -> 
 
 def is_domain_error(error: Exception) -> bool:
     """Whether an error means that the point is impossible, not that the function has a bug."""
-    # math, brentq and interp1d raise a plain ValueError, so only the wording tells them apart.
+    # math, interp1d and root finders raise plain errors, so only the wording tells them apart.
     wording = (
         r"math domain error|expected a (positive|nonnegative|number|finite|noninteger)"
         r"|f\(a\) and f\(b\) must have|The function value at .* is NaN|A value .*in x_new"
+        r"|(all f|F)ailed to converge after|Derivative was zero|Tolerance of .* reached"
     )
     return isinstance(error, ArithmeticError | np.linalg.LinAlgError) or (
-        isinstance(error, ValueError) and re.match(wording, str(error)) is not None
+        isinstance(error, ValueError | RuntimeError) and re.match(wording, str(error)) is not None
     )

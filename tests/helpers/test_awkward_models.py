@@ -475,3 +475,11 @@ def unpacked(x, p):
 def test_a_model_that_takes_its_parameters_as_one_list_is_told_to_name_them(model):
     with pytest.raises(FitError, match="Give each its own name"):
         fit_curve(model, [1, 2, 3, 4], [2, 4, 7, 8])
+
+
+@pytest.mark.parametrize("start", [None, [5.5, 3.3, 0.1]])
+def test_decimals_that_are_cut_off_inside_the_model_are_refused(start):
+    inner, x = np.vectorize(lagged), np.linspace(1, 10, 25)
+    y = [lagged(v, 5, 3, 0.5) for v in x] + np.random.default_rng(1).normal(0, 0.1, 25)
+    with pytest.raises(FitError, match="decimals have been cut off"):
+        fit_curve(lambda x, a, lag, c: inner(x, a, lag, 0.5) + c, x, y, start=start)

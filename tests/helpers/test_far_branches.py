@@ -313,3 +313,50 @@ def test_a_rate_that_may_be_on_its_bound_of_zero_has_no_longest_half_life(seed):
     assert ends.ravel() == pytest.approx(
         [np.log(2) / highest, np.inf, -np.inf, np.log(highest)], 1e-4
     )
+
+
+def parabola(x, a, b, c):
+    return a + b * x + c * x * x
+
+
+def summit(a, b, c):
+    return a - b * b / (4 * c)
+
+
+def lowest_rss_for_summit(x, y, height):
+    """For each place of the summit, the curvature has a closed form."""
+    squares = (x - np.tan(np.linspace(-1.5707, 1.5707, 200_001))[:, None]) ** 2
+    return np.min(np.sum((y - height) ** 2) - (squares @ (y - height)) ** 2 / (squares**2).sum(1))
+
+
+@pytest.mark.parametrize("seed", [26, 38, 65])
+def test_the_summit_of_a_parabola_may_lie_far_away_and_much_higher(seed):
+    x = np.linspace(0, 10, 9)
+    y = parabola(x, 1, 2, -0.13) + np.random.default_rng(seed).normal(0, 1.5, 9)
+    fit = fit_curve(parabola, x, y)
+    upper = fit.derived(height=summit).confint().loc["height", "upper"]
+    allowed = fit.rss * (1 + stats.t.ppf(0.975, 6) ** 2 / 6)
+    assert lowest_rss_for_summit(x, y, upper) == pytest.approx(allowed, rel=1e-3)
+    assert all(lowest_rss_for_summit(x, y, upper * f) > allowed for f in (1.05, 1.2, 1.5, 3))
+
+
+def test_the_summit_of_a_parabola_that_may_be_a_line_has_no_limit_and_a_level_profile():
+    x, y = np.linspace(0, 10, 9), np.array([3.74, -1.32, 6.62, 6.78, 9.73, 9, 11.43, 8.59, 7.23])
+    fit, heights = fit_curve(parabola, x, y), [-130, 9, 12.37, 20, 200]
+    height = fit.derived(height=summit)
+    expected = [4.5 * np.log(lowest_rss_for_summit(x, y, h) / fit.rss) for h in heights]
+    assert height.confint().loc["height"].tolist() == [-np.inf, np.inf]
+    assert fit.loglik - height.profile("height", heights).loglik == pytest.approx(
+        expected, abs=0.01
+    )
+
+
+def test_the_profile_of_a_ratio_where_it_is_far_less_steep_than_at_the_estimate():
+    x, y, ratios = np.arange(1.0, 5), np.array([2, 5, 6, 8.5]), np.array([0.5, 1, 3.9, 20])
+    shapes = ratios[:, None] * x + 1
+    rss = y @ y - (shapes @ y) ** 2 / (shapes**2).sum(axis=1)
+    fit = fit_curve(lambda x, a, b: a * x + b, x, y)
+    falls = fit.loglik - fit.derived(ratio=lambda a, b: a / b).profile("ratio", ratios).loglik
+    assert falls == pytest.approx(2 * np.log(rss / fit.rss), abs=0.01)
+    constant = fit.derived(one=lambda a: 0 * a + 1).profile("one", [1, 2]).loglik
+    assert constant.tolist() == [fit.loglik, -np.inf]

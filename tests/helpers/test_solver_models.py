@@ -135,3 +135,44 @@ def test_a_root_of_ordinary_size_is_fitted_at_the_default_tolerance():
     t = np.linspace(-4, 4, 21)  # the middle root is exactly 0
     y = angle(t, 0.4, 9) + noise(21, 0.02, 0)
     assert_agrees(fit_curve(angle, t, y, start=[0.3, 8]), *reference(angle, t, y, (0.4, 9)))
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_an_infusion_that_is_switched_on_later_starts_from_nothing(seed):
+    def solved(t, k, volume):
+        def rate(c, now):
+            return (100 / volume if 2 < now < 4 else 0) - k * c
+
+        return integrate.odeint(rate, 0, t, hmax=0.5)[:, 0]
+
+    def exact(t, k, volume):
+        on, off = (np.exp(-k * np.maximum(t - switch, 0)) for switch in (2, 4))
+        return 100 / volume / k * (off - on)
+
+    t = np.linspace(0, 12, 25)
+    y = exact(t, 0.3, 20) + noise(25, 0.15, seed)
+    assert_agrees(fit_curve(solved, t, y, start=[0.33, 22]), *reference(exact, t, y, (0.3, 20)))
+
+
+def test_a_root_finder_that_fails_marks_the_point_as_impossible():
+    def angle(t, e):
+        return optimize.newton(lambda u: u - e * np.sin(u) - t, t, tol=1e-12, maxiter=20)
+
+    t = np.linspace(0.3, 6, 12)
+    y = angle(t, 0.4) + noise(12, 0.02, 0)
+    fit = fit_curve(lambda t, e: angle(float(t), e), t, y)
+    assert_agrees(fit, *reference(angle, t, y, (0.4,)))
+
+
+def test_errors_in_x_with_all_the_roots_found_at_once():
+    def solved(total, top, k):
+        return top * optimize.fsolve(lambda b: (1 - b) * (total - b) - k * b, 0 * total)
+
+    def exact(total, top, k):
+        return top * (1 + total + k - np.sqrt((1 + total + k) ** 2 - 4 * total)) / 2
+
+    x = np.linspace(0.5, 20, 12)
+    for seed in range(4):
+        y, options = exact(x, 100, 3) + noise(12, 2, seed), {"xerr": 0.1, "yerr": 2}
+        fits = [fit_curve(model, x, y, start=[90, 2.5], **options) for model in (solved, exact)]
+        assert_agrees(fits[0], fits[1].estimate, fits[1].stderr.to_numpy())

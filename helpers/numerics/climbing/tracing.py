@@ -34,13 +34,13 @@ def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], Non
 
 
 def names_used(function: Function, point: FloatArray) -> set[str]:
-    """The names in the code that a call runs, and the real names of the functions among them."""
+    """The names in the code that a call runs, and the real names and types of their values."""
     names: set[str] = set()
 
     def see(frame: FrameType) -> None:
         used = [*map(frame.f_globals.get, frame.f_code.co_names), *frame.f_locals.values()]
         aliased = (str(getattr(value, "__name__", "")) for value in used if callable(value))
-        names.update(frame.f_code.co_names, aliased)
+        names.update(frame.f_code.co_names, aliased, (type(value).__name__ for value in used))
 
     _watch(function, point, see)
     return names

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask
+from helpers.numerics.profiling.branches import shifted
 from helpers.numerics.profiling.intervals import (
     LOPSIDED,
     furthest,
@@ -18,44 +19,56 @@ from helpers.numerics.profiling.profiles import FAR, End, Profile, together
 from helpers.numerics.profiling.spring import TINY, Derived
 from helpers.numerics.searching.symmetries import with_signs_of
 
+BENT = 0.5  # of the interval's half-width: a miss of the tangent that may hide another branch
 SIDES = (-1, 1)
 SHARES = np.sin(np.linspace(0, np.pi / 2, 13)[1:])  # of the way to an end: closer together near it
 
 
-def derived_interval(tied: Derived, cut: float) -> list[float]:
-    """The interval of a function of the parameters."""
-    base, index = tied.base, len(tied.point) - 1
-    if (
-        base.jumps.any() and tied.slack > TINY
-    ):  # no spring pulls jumps into the corners of their cells
-        corners, heights = explore(base, cut, tied.function)
-        tied, cells = tied.at(base.point, tied.jumps), tied.extended(corners)
-        walks = zip(SIDES, cells, base.value - heights, strict=False)
-        ends = together(tied, [Profile(tied, index, p).end(s, cut, fall) for s, p, fall in walks])
-        ends = [furthest(tied, index, s, cut, e, cells) for s, e in zip(SIDES, ends, strict=True)]
-    elif tied.is_suited:
-        ends = interval_ends(tied, [index], cut)
-    else:
-        ends = [End(tied.point[-1], tied.point)] * 2
+def derived_interval(tied: Derived, cut: float) -> tuple[list[float], FloatArray]:
+    """The interval of a function of the parameters, and points on the branches that it spans."""
+    tied, ends = _walked(tied, cut)
     points, values = np.array([end.point for end in ends]), [_value_at(tied, end) for end in ends]
-    is_short = base.value - base.loglik(points[:, :-1]) < 0.99 * cut
+    is_short = tied.value - tied.base.loglik(points[:, :-1]) < 0.99 * cut
     is_far = np.abs(points - tied.point) > LOPSIDED * (2 * cut) ** 0.5 * tied.widths
+    if not (is_short.any() or is_far.any() or _bends(tied, cut)):
+        return sorted(values), points
     # No spring leads past a pole or a wrap, over the many decades of a tail's probability, or far
     # along a ridge that bends. The parameters' own profiles lead there.
-    if is_short.any() or is_far.any():
-        slices, endless = _slices(tied, cut)
-        endless += [side for i, on in enumerate(slices) for side in _poles(tied, i, on, cut)]
-        for row, side in enumerate(SIDES):
-            is_outermost = all((side * (on - points[row])[:, -1] <= 0).all() for on in slices)
-            if side in endless or (np.isinf(values[row]) and is_short[row] and is_outermost):
-                values[row] = side * np.inf
-            else:
-                reached = [
-                    _across(tied, i, side, cut, ends[row], on) for i, on in enumerate(slices)
-                ]
-                starts = tied.extended(np.vstack([points, *slices, *reached])[:, :-1])
-                values[row] = _onwards(tied, starts[np.nanargmax(side * starts[:, -1])], side, cut)
-    return [min(values), max(values)]
+    slices, endless = _slices(tied, cut)
+    poles = dict(pole for i, on in enumerate(slices) for pole in _poles(tied, i, on, cut))
+    for row, side in enumerate(SIDES):
+        is_outermost = all((side * (on - points[row])[:, -1] <= 0).all() for on in slices)
+        if side in (*endless, *poles) or (np.isinf(values[row]) and is_short[row] and is_outermost):
+            values[row] = side * np.inf
+            continue
+        reached = [_across(tied, i, side, cut, ends[row], on) for i, on in enumerate(slices)]
+        starts = tied.extended(np.vstack([points, *slices, *reached])[:, :-1])
+        points[row] = starts[np.nanargmax(side * starts[:, -1])]
+        values[row] = _onwards(tied, points[row], side, cut)
+    return sorted(values), np.vstack([points, *slices, *poles.values()])
+
+
+def _walked(tied: Derived, cut: float) -> tuple[Derived, list[End]]:
+    """The ends that the spring reaches from the estimate, and the spring with any jumps held."""
+    base, index = tied.base, len(tied.point) - 1
+    if not (base.jumps.any() and tied.slack > TINY):
+        unmoved = [End(tied.point[-1], tied.point)] * 2
+        return tied, interval_ends(tied, [index], cut) if tied.is_suited else unmoved
+    # No spring pulls jumps into the corners of their cells.
+    corners, heights = explore(base, cut, tied.function)
+    tied, cells = tied.at(base.point, tied.jumps), tied.extended(corners)
+    walks = zip(SIDES, cells, base.value - heights, strict=False)
+    ends = together(tied, [Profile(tied, index, p).end(s, cut, fall) for s, p, fall in walks])
+    return tied, [furthest(tied, index, s, cut, e, cells) for s, e in zip(SIDES, ends, strict=True)]
+
+
+def _bends(tied: Derived, cut: float) -> bool:
+    """Whether a function strays far from its tangent, out to the cut along a parameter's ridge."""
+    size, reach = len(tied.base.point), (2 * cut) ** 0.5
+    moves = reach * (tied.widths[:, None] * tied.ridges)[:size]
+    points = tied.point + np.r_[moves, -moves]
+    misses = tied.extended(tied.base.clip(points[:, :-1]))[:, -1] - points[:, -1]
+    return not (np.abs(misses) < BENT * reach * tied.widths[-1]).all()
 
 
 def _slices(tied: Derived, cut: float) -> tuple[list[FloatArray], list[int]]:
@@ -89,7 +102,7 @@ def _across(
     tied: Derived, i: int, side: int, cut: float, end: End, starts: FloatArray
 ) -> FloatArray:
     """The furthest point that the spring reaches with parameter i held at one of its `starts`."""
-    if not tied.is_suited:
+    if not tied.slack > TINY:
         return end.point
     across = copy(tied)
     across.held = tied.held | (np.arange(len(tied.point)) == i)
@@ -103,18 +116,23 @@ def _grows_with(tied: Derived, far: FloatArray, side: int) -> bool:
     return bool(first > 0 and third > 0.9 * second > tied.widths[-1] / 2)
 
 
-def _poles(tied: Derived, i: int, profile: FloatArray, cut: float) -> Iterator[int]:
-    """The sides on which a function becomes infinite between points of parameter i's profile."""
+def _poles(
+    tied: Derived, i: int, profile: FloatArray, cut: float
+) -> Iterator[tuple[int, FloatArray]]:
+    """Each side on which a function is infinite along parameter i's profile, and the way there."""
     path = np.r_[[tied.point], profile]
     path = path[path[:, i].argsort()]
     changes = np.r_[0, np.nan_to_num(np.abs(np.diff(path[:, -1]))), 0]
     for first in np.flatnonzero((changes[1:-1] > changes[:-2]) & (changes[1:-1] >= changes[2:])):
-        pair = path[first : first + 2]
+        pairs = [path[first : first + 2]]
         for _ in range(40):  # keep the half over which the function changes more
-            three = np.insert(pair, 1, tied.extended(pair[:, :-1].mean(axis=0)[None]), axis=0)
-            pair = three[np.abs(np.diff(three[:, -1])).argmax() :][:2]
-        is_huge = np.abs(pair[:, -1]) > 1e6 * np.abs(path[first : first + 2, -1]).max()
-        yield from np.sign(pair[is_huge & (tied.base.loglik(pair[:, :-1]) > tied.value - cut), -1])
+            middle = tied.extended(pairs[-1][:, :-1].mean(axis=0)[None])
+            three = np.insert(pairs[-1], 1, middle, axis=0)
+            pairs.append(three[np.abs(np.diff(three[:, -1])).argmax() :][:2])
+        for way in np.swapaxes(pairs, 0, 1):
+            is_huge = abs(way[-1, -1]) > 1e6 * np.abs(pairs[0][:, -1]).max()
+            if is_huge and tied.base.loglik(way[-1:, :-1])[0] > tied.value - cut:
+                yield int(np.sign(way[-1, -1])), way[:15]
 
 
 def _onwards(tied: Derived, start: FloatArray, side: int, cut: float) -> float:
@@ -144,18 +162,36 @@ def _value_at(tied: Derived, end: End) -> float:
     return float(reached + (reached - centre) * rest if abs(rest) < 0.01 else reached)
 
 
-def derived_falls(tied: Derived, values: FloatArray) -> FloatArray:
-    """`profile_falls` for a function. Each target is moved on by the spring's stretch."""
-    falls, index = [], len(tied.point) - 1
+def derived_falls(tied: Derived, values: FloatArray, cut: float) -> FloatArray:
+    """`profile_falls` for a function. Each value is also tried from the interval's branches."""
+    if not tied.slack:  # a constant
+        return np.where(values == tied.point[-1], 0, np.inf)
+    falls, index = np.empty(len(values)), len(tied.point) - 1
     profiles = {side: Profile(tied, index) for side in (False, True)}
-    order = np.argsort(np.abs(values - tied.point[-1]))
-    for value in values[order]:
-        profile, target = profiles[value > tied.point[-1]], value
-        for _ in range(8):
-            (fall,) = together(tied, [profile.fall(target)])
-            miss = value - tied.function(profile.behind(target)[0][:-1])
-            if reached := abs(miss) <= 1e-4 * tied.slack:
-                break
-            target += miss
-        falls.append(fall if reached or abs(miss) < 0.1 * tied.slack else np.inf)
-    return np.array(falls)[np.argsort(order)]
+    seen = derived_interval(tied, cut)[1]
+    for row in np.argsort(np.abs(values - tied.point[-1])):
+        value = values[row]
+        falls[row] = _fall(tied, profiles[value > tied.point[-1]], value)
+        starts = seen[np.abs(seen[:, -1] - value).argsort()[: None if tied.quick else 4]]
+        points, heights = shifted(tied, starts, np.full(len(starts), index), value - starts[:, -1])
+        if tied.value - heights.max() < falls[row] - 0.01:
+            other = Profile(tied, index, points[heights.argmax()])
+            falls[row] = min(falls[row], _fall(tied, other, value))
+    return falls
+
+
+def _fall(tied: Derived, profile: Profile, value: float, ties: int = 4) -> float:
+    """The fall where the function itself has this value: the target moves on by the stretch.
+
+    If the function has grown so flat that this is slow, the spring is tied again.
+    """
+    target = value
+    for _ in range(5):
+        (fall,) = together(tied, [profile.fall(target)])
+        point = profile.behind(target)[0][:-1]
+        if abs(miss := value - tied.function(point)) <= 1e-4 * tied.slack:
+            return fall
+        target += miss
+    if ties and TINY < (there := tied.at(point, tied.held)).slack < tied.slack / 2:
+        return _fall(there, Profile(there, profile.index), value, ties - 1)
+    return fall if abs(miss) < 0.1 * tied.slack else np.inf

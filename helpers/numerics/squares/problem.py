@@ -54,7 +54,7 @@ class Problem:
         x = self.x if x is None else x
         try:
             values: FloatArray = np.asarray(self.model(x, *params), dtype=float)
-        except (ArithmeticError, ValueError) as error:
+        except Exception as error:
             if not is_domain_error(error):
                 raise
             values = np.array(np.nan)
@@ -71,7 +71,7 @@ class Problem:
         if self.broadcasts:
             try:
                 return np.asarray(self.model(x, *rows.T[:, :, None])).reshape(shape)
-            except (ArithmeticError, ValueError) as error:
+            except Exception as error:
                 if not is_domain_error(error):  # or else one impossible row has spoilt them all
                     raise
         return np.array(list(map(self.curve, rows, repeat(x) if shared else x))).reshape(shape)
@@ -139,7 +139,7 @@ class Problem:
         """Whether each value needs only its own x. A running sum needs them all."""
         whole, size = self.curve(params), self.x.shape[-1]
         close = partial(
-            np.allclose, rtol=1e-15, atol=1e-9 * np.ptp(np.nan_to_num(whole)), equal_nan=True
+            np.allclose, rtol=1e-15, atol=1e-7 * np.ptp(np.nan_to_num(whole)), equal_nan=True
         )
         # The samples differ in their mean, ends, spacing and order, and no point is in them all.
         return all(

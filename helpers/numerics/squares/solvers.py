@@ -17,7 +17,6 @@ SOLVER_NOISE = 0.02  # and the most that its curve may wobble
 SOLVER_SLOPES = 0.05  # and the largest share by which it may change a standard error
 ROOT_FINDERS = ("bisect", "brenth", "brentq", "newton", "ridder", "toms748")
 SOLVERS = ("odeint", "quad", "solve_bvp", "__init__")  # `solve_ivp` and `ode` construct a method
-RELATIVE, ABSOLUTE = {"rtol", "epsrel", "tol"}, {"atol", "epsabs", "xtol"}  # names of tolerances
 ODEINT_TOLERANCE = 1.5e-8  # what its default of None stands for
 _is_tight = ContextVar("is_tight", default=False)
 
@@ -35,6 +34,7 @@ class Limited:
     def __init__(self, function: Callable[..., Any], budget: float) -> None:
         self.function, self.budget, self.work, self.has_returned = function, budget, 0, False
         self.solves = False  # whether it has called a solver or a root finder
+        self.size = 1.0  # the peak of the smallest variable in its latest solution
 
     def __call__(self, *args: Any, **named: Any) -> Any:
         self.work, tracer = 0, sys.gettrace()
@@ -48,8 +48,7 @@ class Limited:
                 result = self.function(*args, **named)
             except Exception as error:
                 # A solver that gave up returns too few values, which can raise almost anything.
-                gave_up = self.work and (self.has_returned or isinstance(error, Warning))
-                if gave_up or (_is_tight.get() and isinstance(error, RuntimeError)):
+                if self.work and (self.has_returned or isinstance(error, Warning)):
                     raise Abandoned(str(error)) from error
                 raise
             finally:
@@ -59,7 +58,7 @@ class Limited:
             self.budget = max(BUDGET, (20 if self.budget == np.inf else 2) * self.work)
         return result
 
-    def _count(self, frame: FrameType, *_: Any) -> None:
+    def _count(self, frame: FrameType, *_: Any) -> Any:
         module, name = frame.f_globals.get("__name__", ""), frame.f_code.co_name
         # `trapezoid` and its kind only add up the values that they are given.
         integrates = module.startswith("scipy.integrate") and not module.endswith("_quadrature")
@@ -67,18 +66,26 @@ class Limited:
         if name in (SOLVERS if integrates else ROOT_FINDERS) and module.startswith("scipy."):
             self.solves = True
             if _is_tight.get():
-                _tighten(frame.f_locals)
+                _tighten(frame.f_locals, self.size)
         if self.work > self.budget * (100 if _is_tight.get() else 1):
             raise Abandoned("The solver takes too many steps.")
+        return self._measure if integrates and name in ("odeint", "solve_ivp") else None
+
+    def _measure(self, _: FrameType, event: str, result: Any) -> Any:
+        if event == "return" and result is not None:
+            states = result[0] if isinstance(result, tuple) else result
+            peaks = np.abs(states.T if isinstance(states, np.ndarray) else states.y)
+            peaks = np.atleast_2d(peaks).max(axis=1, initial=0)
+            self.size = min(peaks[peaks > 0], default=self.size)
+        return self._measure
 
 
-def _tighten(arguments: Any) -> None:
-    """Cut a solver's tolerances a thousandfold, and absolute ones to suit a tiny first state."""
-    states = np.abs(np.ravel(arguments.get("y0", 0)))
-    scale = min(1e-3, min(states[states > 0], default=1e-9))
-    for name in (RELATIVE | ABSOLUTE) & arguments.keys():
+def _tighten(arguments: Any, size: float) -> None:
+    """Cut a solver's tolerances a thousandfold, and absolute ones to suit a tiny solution."""
+    absolute = {"atol": min(1e-3, size), "epsabs": 1e-9, "xtol": 1e-9}
+    for name in {"rtol", "epsrel", "tol", *absolute} & arguments.keys():
         old = ODEINT_TOLERANCE if arguments[name] is None else np.asarray(arguments[name])
-        arguments[name] = np.maximum(old / 1000, 1e-12) if name in RELATIVE else old * scale
+        arguments[name] = old * absolute[name] if name in absolute else np.fmax(old / 1000, 1e-12)
 
 
 def tightened(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -97,5 +104,6 @@ def tightened(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def solver_error(function: Callable[[FloatArray], FloatArray], points: FloatArray) -> FloatArray:
     """How far values change when the tolerances are `tightened`."""
-    error: FloatArray = tightened(function)(points) - function(points)
+    loose = function(points)  # first, to show the size of the solution
+    error: FloatArray = tightened(function)(points) - loose
     return np.nan_to_num(error, posinf=0, neginf=0)
