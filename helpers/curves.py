@@ -9,7 +9,7 @@ import pandas as pd
 
 from helpers.curve_fits import CurveFit
 from helpers.diagnoses import curve_notes, require_sound
-from helpers.functions import on_arrays, refuse_inner_truncation, with_values
+from helpers.functions import in_floats, on_arrays, refuse_inner_truncation, with_values
 from helpers.groups import Groups
 from helpers.inputs import column, group_numbers, number, paired_columns, predictors, stacked
 from helpers.messages import FitError, check_names
@@ -107,8 +107,8 @@ def fit_curve(
             f"There are fewer points ({len(ys)}) than parameters ({len(parameters.names)}). "
             "Use more data or a simpler model."
         )
-    if isinstance(model, np.vectorize):  # a first value of 0 would make integers of them all
-        model = np.vectorize(model.pyfunc, [float], signature=model.signature)
+    if isinstance(model, np.vectorize):
+        model = partial(in_floats, model)
     if positional < len(arguments) or held.keys() - separate:
         values = {
             name: None if name in separate else parameters.fixed.get(name) for name in arguments
@@ -144,8 +144,8 @@ def fit_curve(
             raise FitError(
                 "The model gives other values at each call. Leave out its random numbers."
             )
-        for part, positions in fitted.parts if solution.local.jumps.any() else ():
-            refuse_inner_truncation(part, estimate[positions])
+        if solution.local.jumps.any() or not solution.sound:
+            refuse_inner_truncation(stand_in.curve, stand_in.clip(0.999 * estimate))
         if xerr is not None and not fitted.is_pointwise:
             raise FitError("xerr needs a model whose value at each x depends on that x alone.")
         require_sound(solution, problem, scatter, parameters)

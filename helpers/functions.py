@@ -11,7 +11,7 @@ import numpy as np
 
 from helpers.messages import FitError, check_names, listing
 from helpers.numerics.arrays import FloatArray, is_domain_error
-from helpers.numerics.climbing.tracing import names_used
+from helpers.numerics.climbing.tracing import is_truncated
 from helpers.numerics.searching.starts import probe_sets
 from helpers.numerics.squares.problem import Model, Problem
 from helpers.numerics.squares.solvers import BUDGET, Limited
@@ -150,11 +150,15 @@ def _refuse_truncation(problem: Problem, start: FloatArray) -> None:
         raise FitError(TRUNCATED)
 
 
-def refuse_inner_truncation(problem: Problem, params: FloatArray) -> None:
-    """np.vectorize gives every value the type of its first, so each depends on the other x."""
-    names = names_used(lambda point: problem.curve(point).sum(), params)
-    if "vectorize" in names and not problem.is_pointwise(params):
+def refuse_inner_truncation(function: Callable[[FloatArray], Any], point: FloatArray) -> None:
+    """Jumps in a function that does not seem to have any may come from np.vectorize within it."""
+    if is_truncated(function, point):
         raise FitError(TRUNCATED)
+
+
+def in_floats(model: np.vectorize, *args: Any, **named: Any) -> Any:
+    """A vectorized model, where a first value of 0 does not make integers of them all."""
+    return np.vectorize(model.pyfunc, [float], signature=model.signature)(*args, **named)
 
 
 def _check_values(values: Any, model: Model, x: FloatArray, params: FloatArray) -> None:

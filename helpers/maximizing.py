@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from helpers.diagnoses import no_maximum, peak_notes
-from helpers.functions import Pointwise, all_given
+from helpers.functions import Pointwise, all_given, refuse_inner_truncation
 from helpers.likelihoods import LogLikelihood
 from helpers.messages import FitError, listing
 from helpers.numerics.arrays import FloatArray
@@ -95,9 +95,12 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
                 surface, point, beside, is_logged, may_probe=not limited.work
             )
         except NoMaximum as failure:
+            refuse_inner_truncation(function, beside)
             if failure.reason != "base" and is_a_hump(surface, point):
                 failure.reason = "not logged"
             raise no_maximum(failure, parameters) from None
+        if top.jumps.any():
+            refuse_inner_truncation(function, surface.clip(0.999 * estimate))
         value, fingerprint = max(top.value, top.surface(estimate)), _around(top)
     return FunctionFit(
         names=names,

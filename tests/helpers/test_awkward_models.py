@@ -1,5 +1,7 @@
 """Models that could be fitted wrongly without a sign: each gives the right result or an error."""
 
+import pickle
+
 import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
@@ -483,3 +485,24 @@ def test_decimals_that_are_cut_off_inside_the_model_are_refused(start):
     y = [lagged(v, 5, 3, 0.5) for v in x] + np.random.default_rng(1).normal(0, 0.1, 25)
     with pytest.raises(FitError, match="decimals have been cut off"):
         fit_curve(lambda x, a, lag, c: inner(x, a, lag, 0.5) + c, x, y, start=start)
+
+
+def test_maximize_refuses_decimals_that_are_cut_off_too():
+    inner, x = np.vectorize(lagged), np.linspace(1, 10, 25)
+    y = [lagged(v, 5, 3, 0.5) for v in x] + np.random.default_rng(1).normal(0, 0.1, 25)
+    with pytest.raises(FitError, match="decimals have been cut off"):
+        maximize(lambda a, lag: -50 * np.sum((y - inner(x, a, lag, 0.5)) ** 2), start=[5.5, 3.3])
+
+
+def test_a_vectorized_step_between_integers_loses_nothing():
+    step, x = np.vectorize(lambda x, at: 1 if x > at else 0), np.arange(20.0)
+    y = 3 * (x > 6.5) + 0.1 * x + np.random.default_rng(1).normal(0, 0.1, 20)
+    fit = fit_curve(lambda x, a, b, c, at: a + b * step(x, at) + c * (x - x.mean()), x, y)
+    assert fit.confint().loc["at"].tolist() == pytest.approx([6, 7])
+
+
+def test_the_fit_of_a_vectorized_model_can_be_pickled():
+    x = np.linspace(1, 10, 25)
+    y = [lagged(v, 5, 3, 0.5) for v in x] + np.random.default_rng(1).normal(0, 0.1, 25)
+    fit = fit_curve(np.vectorize(lagged), x, y, start=[5.5, 3.3, 0.55])
+    assert pickle.loads(pickle.dumps(fit)).predict(6.0) == fit.predict(6.0)

@@ -159,3 +159,15 @@ def test_a_peak_that_is_all_but_level_on_one_side_is_not_taken_for_noise():
     fit = maximize(loglik, start=[1, 1], bounds={"mean": (0, None), "size": (0, None)})
     assert fit.estimate == pytest.approx([y.mean(), best.x], rel=1e-3)
     assert fit.confint().loc["size", "upper"] == np.inf
+
+
+@pytest.mark.parametrize("bounds", [None, {"background": (0, None)}])
+def test_a_signal_may_pass_0_though_it_cannot_while_the_background_is_0(bounds):
+    def loglik(signal, background):
+        if background < 0:
+            return -np.inf
+        return stats.poisson.logpmf([3, 0], [signal + background, background / 2]).sum()
+
+    ends = maximize(loglik, start=[1, 1], bounds=bounds).confint()
+    assert ends.loc["signal", "lower"] == pytest.approx(2 * (3 * np.log(1.5) - CUT), rel=1e-3)
+    assert ends.loc["background", "upper"] == pytest.approx(2 * CUT, rel=1e-3)

@@ -360,3 +360,13 @@ def test_the_profile_of_a_ratio_where_it_is_far_less_steep_than_at_the_estimate(
     assert falls == pytest.approx(2 * np.log(rss / fit.rss), abs=0.01)
     constant = fit.derived(one=lambda a: 0 * a + 1).profile("one", [1, 2]).loglik
     assert constant.tolist() == [fit.loglik, -np.inf]
+
+
+def test_a_quantity_that_is_read_off_a_grid_has_a_standard_error():
+    def pulse(t, a, k):
+        return a * t * np.exp(-k * t)
+
+    t, grid = np.linspace(0.5, 12, 16), np.linspace(0, 12, 1201)
+    fit = fit_curve(pulse, t, pulse(t, 5, 0.5) + np.random.default_rng(0).normal(0, 0.3, 16))
+    peak = fit.derived(read=lambda a, k: grid[pulse(grid, a, k).argmax()], exact=lambda k: 1 / k)
+    assert peak.stderr["read"] == pytest.approx(peak.stderr["exact"], rel=0.1)

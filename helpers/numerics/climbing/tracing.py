@@ -16,6 +16,7 @@ NUMPY_FOR_MATH = (
     (math.exp, np.exp),
     (math.log, lambda x, base=math.e: np.log(np.float64(x)) / np.log(base)),
 )
+NUMPY_VECTORIZE = np.vectorize.__call__.__globals__  # marks the code that calls for each value
 
 
 def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], None]) -> None:
@@ -25,6 +26,10 @@ def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], Non
         if not frame.f_globals.get("__name__", "").startswith(("scipy.", "numpy.")):
             see(frame)
 
+    _traced(function, point, trace)
+
+
+def _traced(function: Function, point: FloatArray, trace: Callable[..., Any]) -> None:
     tracer = sys.gettrace()
     sys.settrace(trace)
     try:
@@ -34,16 +39,34 @@ def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], Non
 
 
 def names_used(function: Function, point: FloatArray) -> set[str]:
-    """The names in the code that a call runs, and the real names and types of their values."""
+    """The names in the code that a call runs, and the real names of the functions among them."""
     names: set[str] = set()
 
     def see(frame: FrameType) -> None:
         used = [*map(frame.f_globals.get, frame.f_code.co_names), *frame.f_locals.values()]
         aliased = (str(getattr(value, "__name__", "")) for value in used if callable(value))
-        names.update(frame.f_code.co_names, aliased, (type(value).__name__ for value in used))
+        names.update(frame.f_code.co_names, aliased)
 
     _watch(function, point, see)
     return names
+
+
+def is_truncated(function: Callable[[FloatArray], Any], point: FloatArray) -> bool:
+    """Whether np.vectorize makes integers of fractions, as it does if the first value is one."""
+    values: list[Any] = []
+    losses: list[bool] = []
+
+    def trace(frame: FrameType, event: str, result: Any) -> Any:
+        if event == "return" and frame.f_code is np.vectorize.__call__.__code__:
+            has_fractions = any(isinstance(value, float) and value % 1 > 0 for value in values)
+            losses.append(has_fractions and np.asarray(result).dtype.kind in "biu")
+            values.clear()
+        elif event == "return" and frame.f_back and frame.f_back.f_globals is NUMPY_VECTORIZE:
+            values.append(result)
+        return trace
+
+    _traced(function, point, trace)
+    return any(losses)
 
 
 def with_stand_ins(

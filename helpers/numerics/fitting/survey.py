@@ -105,24 +105,26 @@ def _climb_from(surface: Surface, start: FloatArray) -> Peak:
     try:
         peak = climb(surface, start, everything)
     except NoMaximum as failure:
-        near = _within_chasms(surface, start)
+        near = _within_chasms(surface, start, first_widths(start))
         if (near.clip(failure.point) == failure.point).all():
             refuse_teeth(surface, failure.point)
             raise
         peak = climb(near, start, everything)
-    return peak._replace(surface=_within_chasms(peak.surface, peak.point))
+    return peak._replace(surface=_within_chasms(peak.surface, peak.point, peak.widths))
 
 
-def _within_chasms(surface: Surface, point: FloatArray) -> Surface:
+def _within_chasms(surface: Surface, point: FloatArray, widths: FloatArray) -> Surface:
     """The surface with a bound at 0 for each parameter in which log L plunges without limit there.
 
     What lies beyond is no likelihood, though it may be finite, as for a gamma's negative shapes.
     """
-    is_chasm, value = (surface.low < 0) & (surface.high > 0), surface(point)
+    if not (is_chasm := (surface.low < 0) & (surface.high > 0)).any():
+        return surface
+    beside = uneven(surface, point, widths)  # a + b·x plunges with b only while a is 0
     for i in np.flatnonzero(is_chasm):
-        shares = np.where(np.arange(len(point)) == i, [[1e-6], [1e-12]], 1)
-        near, nearer = (value - surface(there) for there in point * shares)
-        is_chasm[i] = math.inf > nearer > 1.2 * abs(near) + CLIFF
+        way = np.where(np.arange(len(point)) == i, np.outer([1, 1e-6, 1e-12], point), beside)
+        here, near, nearer = map(surface, way)
+        is_chasm[i] = math.inf > here - nearer > 1.2 * abs(here - near) + CLIFF
     low = np.where(is_chasm & (point > 0), 0, surface.low)
     return replace(surface, low=low, high=np.where(is_chasm & (point < 0), 0, surface.high))
 

@@ -1,7 +1,6 @@
 """Profiles and intervals of a function of the parameters."""
 
 from collections.abc import Iterator
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -104,9 +103,7 @@ def _across(
     """The furthest point that the spring reaches with parameter i held at one of its `starts`."""
     if not tied.slack > TINY:
         return end.point
-    across = copy(tied)
-    across.held = tied.held | (np.arange(len(tied.point)) == i)
-    return furthest(across, len(tied.point) - 1, side, cut, end, starts).point
+    return furthest(tied.holding(i), len(tied.point) - 1, side, cut, end, starts).point
 
 
 def _grows_with(tied: Derived, far: FloatArray, side: int) -> bool:
@@ -168,15 +165,19 @@ def derived_falls(tied: Derived, values: FloatArray, cut: float) -> FloatArray:
         return np.where(values == tied.point[-1], 0, np.inf)
     falls, index = np.empty(len(values)), len(tied.point) - 1
     profiles = {side: Profile(tied, index) for side in (False, True)}
-    seen = derived_interval(tied, cut)[1]
+    seen = derived_interval(tied, cut)[1] if tied.is_rough() or _bends(tied, cut) else None
     for row in np.argsort(np.abs(values - tied.point[-1])):
         value = values[row]
         falls[row] = _fall(tied, profiles[value > tied.point[-1]], value)
+        if seen is None:
+            continue
         starts = seen[np.abs(seen[:, -1] - value).argsort()[: None if tied.quick else 4]]
         points, heights = shifted(tied, starts, np.full(len(starts), index), value - starts[:, -1])
         if tied.value - heights.max() < falls[row] - 0.01:
             other = Profile(tied, index, points[heights.argmax()])
             falls[row] = min(falls[row], _fall(tied, other, value))
+        if falls[row] == np.inf and (there := tied.at(starts[0, :-1], tied.held)).slack > TINY:
+            falls[row] = _fall(there, Profile(there, index), value)  # many decades away
     return falls
 
 

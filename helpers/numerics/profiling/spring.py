@@ -1,6 +1,7 @@
 """A function of the parameters as one more parameter, so that it has a profile too."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,16 +56,17 @@ class Derived(Function):
     ) -> None:
         """The spring suits the function's slope at the `origin`, which is usually the estimate."""
         self.base, self.function = base, function
-        self.quick = (
-            isinstance(base, Curve) and base.quick and base.is_easy and not base.is_cornered
-        )
+        self._may_descend = isinstance(base, Curve) and base.quick and base.is_easy
+        self.quick = self._may_descend and isinstance(base, Curve) and not base.is_cornered
         # Far out on a ridge, a parameter's uncertainty has grown with its size.
         growth = np.maximum(1, np.abs(origin) / (np.abs(base.point) + 10 * base.widths))
         axes = base.axes * growth[:, None]
-        ends = base.clip(origin + 1e-4 * np.array([axes.T, -axes.T]))
-        up, down = np.apply_along_axis(function, -1, ends)
-        self.slopes: FloatArray = (up - down) / 2e-4
-        far = [abs(function(base.clip(origin + a)) - function(origin)) for a in axes.T]
+        ends = base.clip(origin + np.multiply.outer([1e-4, -1e-4, 1, -1], axes.T))
+        up, down, far_up, far_down = np.apply_along_axis(function, -1, ends)
+        # A value that is read off a grid has no slope until it is seen from further away.
+        wide = np.nan_to_num((far_up - far_down) / 2, posinf=0, neginf=0)
+        self.slopes: FloatArray = np.where(up == down, wide, (up - down) / 2e-4)
+        far = np.abs(far_up - function(origin))
         self.slack = self.SLACK * (norm(self.slopes) or max(far))
         # Otherwise, as for a tail's probability, a walk would take many slow steps and end short.
         self.is_suited = self.slack > TINY and not max(far) * self.SLACK > STEEP * self.slack
@@ -80,6 +82,13 @@ class Derived(Function):
         other = Derived(self.base, self.function, origin)
         other.held = held
         other.axes[-1, self.axes[held].any(axis=0)] = 0
+        return other
+
+    def holding(self, index: int) -> "Derived":
+        """The same with one more parameter held. If that places a corner, the rest are smooth."""
+        other = copy(self)
+        other.held = self.held | (np.arange(len(self.point)) == index)
+        other.quick = self._may_descend and not self.jumps.any()
         return other
 
     def is_rough(self) -> bool:
