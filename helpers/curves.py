@@ -144,8 +144,7 @@ def fit_curve(
             raise FitError(
                 "The model gives other values at each call. Leave out its random numbers."
             )
-        if solution.local.jumps.any() or not solution.sound:
-            refuse_inner_truncation(stand_in.curve, stand_in.clip(0.999 * estimate))
+        refuse_inner_truncation(stand_in.curve, stand_in.clip(0.999 * estimate))
         if xerr is not None and not fitted.is_pointwise:
             raise FitError("xerr needs a model whose value at each x depends on that x alone.")
         require_sound(solution, problem, scatter, parameters)

@@ -151,14 +151,15 @@ def _refuse_truncation(problem: Problem, start: FloatArray) -> None:
 
 
 def refuse_inner_truncation(function: Callable[[FloatArray], Any], point: FloatArray) -> None:
-    """Jumps in a function that does not seem to have any may come from np.vectorize within it."""
+    """Refuse a function within which np.vectorize cuts off decimals."""
     if is_truncated(function, point):
         raise FitError(TRUNCATED)
 
 
 def in_floats(model: np.vectorize, *args: Any, **named: Any) -> Any:
     """A vectorized model, where a first value of 0 does not make integers of them all."""
-    return np.vectorize(model.pyfunc, [float], signature=model.signature)(*args, **named)
+    options: Any = {"excluded": model.excluded, "signature": model.signature}
+    return np.vectorize(model.pyfunc, [float], **options)(*args, **named)
 
 
 def _check_values(values: Any, model: Model, x: FloatArray, params: FloatArray) -> None:

@@ -99,8 +99,7 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
             if failure.reason != "base" and is_a_hump(surface, point):
                 failure.reason = "not logged"
             raise no_maximum(failure, parameters) from None
-        if top.jumps.any():
-            refuse_inner_truncation(function, surface.clip(0.999 * estimate))
+        refuse_inner_truncation(function, surface.clip(0.999 * estimate))
         value, fingerprint = max(top.value, top.surface(estimate)), _around(top)
     return FunctionFit(
         names=names,

@@ -506,3 +506,9 @@ def test_the_fit_of_a_vectorized_model_can_be_pickled():
     y = [lagged(v, 5, 3, 0.5) for v in x] + np.random.default_rng(1).normal(0, 0.1, 25)
     fit = fit_curve(np.vectorize(lagged), x, y, start=[5.5, 3.3, 0.55])
     assert pickle.loads(pickle.dumps(fit)).predict(6.0) == fit.predict(6.0)
+
+
+def test_decimals_that_are_cut_off_are_refused_though_nothing_jumps():
+    ramp, x = np.vectorize(lambda x: 0 if x < 3.2 else x - 3.2), np.linspace(1, 10, 25)
+    with pytest.raises(FitError, match="decimals have been cut off"):
+        fit_curve(lambda x, slope: slope * ramp(x), x, 2 * np.maximum(x - 3.2, 0))

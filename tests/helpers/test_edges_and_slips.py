@@ -171,3 +171,15 @@ def test_a_signal_may_pass_0_though_it_cannot_while_the_background_is_0(bounds):
     ends = maximize(loglik, start=[1, 1], bounds=bounds).confint()
     assert ends.loc["signal", "lower"] == pytest.approx(2 * (3 * np.log(1.5) - CUT), rel=1e-3)
     assert ends.loc["background", "upper"] == pytest.approx(2 * CUT, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_a_ridge_may_pass_through_the_pole_of_a_ratio(seed):
+    x = np.linspace(0, 10, 12)
+    y = 0.3 - 0.8 * x + np.random.default_rng(seed).normal(0, 1, 12)
+    (_, intercept), covariance = np.polyfit(x, y, 1, cov="unscaled")
+    half = np.sqrt(2 * CUT * covariance[1, 1])
+    fit = maximize(lambda a, zero: stats.norm.logpdf(y, a * (1 - x / zero)).sum(), start=[1, 1])
+    assert fit.confint().loc["a"].tolist() == pytest.approx(
+        intercept + np.array([-half, half]), 1e-3
+    )

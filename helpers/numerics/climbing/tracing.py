@@ -57,11 +57,14 @@ def is_truncated(function: Callable[[FloatArray], Any], point: FloatArray) -> bo
     losses: list[bool] = []
 
     def trace(frame: FrameType, event: str, result: Any) -> Any:
-        if event == "return" and frame.f_code is np.vectorize.__call__.__code__:
+        is_whole = frame.f_code is np.vectorize.__call__.__code__
+        if not (is_whole or (frame.f_back and frame.f_back.f_globals is NUMPY_VECTORIZE)):
+            return None
+        if event == "return" and is_whole:
             has_fractions = any(isinstance(value, float) and value % 1 > 0 for value in values)
             losses.append(has_fractions and np.asarray(result).dtype.kind in "biu")
             values.clear()
-        elif event == "return" and frame.f_back and frame.f_back.f_globals is NUMPY_VECTORIZE:
+        elif event == "return":
             values.append(result)
         return trace
 

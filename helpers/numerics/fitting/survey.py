@@ -100,33 +100,44 @@ def find_maximum(
 
 
 def _climb_from(surface: Surface, start: FloatArray) -> Peak:
-    """A climb that leaps a chasm and runs away is made again on the start's side."""
+    """A climb, with 0 as a bound where log L plunges there and then rises for ever beyond.
+
+    That is no likelihood, as for a gamma's negative shapes. A plunge alone proves nothing, since
+    a ridge may pass it, as that of a / b does.
+    """
     everything = np.ones(len(start), dtype=bool)
     try:
         peak = climb(surface, start, everything)
     except NoMaximum as failure:
-        near = _within_chasms(surface, start, first_widths(start))
-        if (near.clip(failure.point) == failure.point).all():
+        leapt = (failure.point * start < 0) & _plunges(surface, start)
+        if not leapt.any():
             refuse_teeth(surface, failure.point)
             raise
-        peak = climb(near, start, everything)
-    return peak._replace(surface=_within_chasms(peak.surface, peak.point, peak.widths))
+        peak = climb(_on_side_of(start, surface, leapt), start, everything)
+    for own in np.diag(everything)[_plunges(peak.surface, peak.point)]:
+        beyond = np.where(own, -peak.point, peak.point)
+        try:
+            if peak.surface(beyond) > -math.inf:
+                climb(peak.surface, beyond, everything)
+        except NoMaximum as failure:
+            if peak.surface(failure.point) > peak.value + CLIFF:
+                peak = peak._replace(surface=_on_side_of(peak.point, peak.surface, own))
+    return peak
 
 
-def _within_chasms(surface: Surface, point: FloatArray, widths: FloatArray) -> Surface:
-    """The surface with a bound at 0 for each parameter in which log L plunges without limit there.
+def _plunges(surface: Surface, point: FloatArray) -> Mask:
+    """In which parameters log L falls like a logarithm towards 0, where there is no bound."""
+    plunges = (surface.low < 0) & (surface.high > 0)
+    for i in np.flatnonzero(plunges):
+        shares = np.where(np.arange(len(point)) == i, [[1e-6], [1e-9], [1e-12]], 1)
+        first, second = -np.diff([*map(surface, point * shares)])
+        plunges[i] = 1 < first < math.inf and math.isclose(first, second, rel_tol=0.1)
+    return plunges
 
-    What lies beyond is no likelihood, though it may be finite, as for a gamma's negative shapes.
-    """
-    if not (is_chasm := (surface.low < 0) & (surface.high > 0)).any():
-        return surface
-    beside = uneven(surface, point, widths)  # a + b·x plunges with b only while a is 0
-    for i in np.flatnonzero(is_chasm):
-        way = np.where(np.arange(len(point)) == i, np.outer([1, 1e-6, 1e-12], point), beside)
-        here, near, nearer = map(surface, way)
-        is_chasm[i] = math.inf > here - nearer > 1.2 * abs(here - near) + CLIFF
-    low = np.where(is_chasm & (point > 0), 0, surface.low)
-    return replace(surface, low=low, high=np.where(is_chasm & (point < 0), 0, surface.high))
+
+def _on_side_of(point: FloatArray, surface: Surface, which: Mask) -> Surface:
+    low = np.where(which & (point > 0), 0, surface.low)
+    return replace(surface, low=low, high=np.where(which & (point < 0), 0, surface.high))
 
 
 def _stairs_near(surface: Surface, point: FloatArray, moves: FloatArray, steps: FloatArray) -> Mask:

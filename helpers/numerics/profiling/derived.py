@@ -101,9 +101,10 @@ def _across(
     tied: Derived, i: int, side: int, cut: float, end: End, starts: FloatArray
 ) -> FloatArray:
     """The furthest point that the spring reaches with parameter i held at one of its `starts`."""
-    if not tied.slack > TINY:
+    across = tied.holding(i)
+    if not (tied.is_suited or (across.quick and tied.slack > TINY)):
         return end.point
-    return furthest(tied.holding(i), len(tied.point) - 1, side, cut, end, starts).point
+    return furthest(across, len(tied.point) - 1, side, cut, end, starts).point
 
 
 def _grows_with(tied: Derived, far: FloatArray, side: int) -> bool:

@@ -65,8 +65,9 @@ class Derived(Function):
         up, down, far_up, far_down = np.apply_along_axis(function, -1, ends)
         # A value that is read off a grid has no slope until it is seen from further away.
         wide = np.nan_to_num((far_up - far_down) / 2, posinf=0, neginf=0)
-        self.slopes: FloatArray = np.where(up == down, wide, (up - down) / 2e-4)
-        far = np.abs(far_up - function(origin))
+        is_smooth = ~axes[base.jumps | base.active_bounds].any(axis=0)
+        self.slopes: FloatArray = np.where((up == down) & is_smooth, wide, (up - down) / 2e-4)
+        far = np.fmax(*np.abs(np.array([far_up, far_down]) - function(origin)))
         self.slack = self.SLACK * (norm(self.slopes) or max(far))
         # Otherwise, as for a tail's probability, a walk would take many slow steps and end short.
         self.is_suited = self.slack > TINY and not max(far) * self.SLACK > STEEP * self.slack
