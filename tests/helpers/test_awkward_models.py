@@ -512,3 +512,14 @@ def test_decimals_that_are_cut_off_are_refused_though_nothing_jumps():
     ramp, x = np.vectorize(lambda x: 0 if x < 3.2 else x - 3.2), np.linspace(1, 10, 25)
     with pytest.raises(FitError, match="decimals have been cut off"):
         fit_curve(lambda x, slope: slope * ramp(x), x, 2 * np.maximum(x - 3.2, 0))
+
+
+def test_fractions_outside_a_vectorized_function_of_integers_are_not_blamed_on_it():
+    step, x = np.vectorize(lambda x: 1 if x > 4 else 0), np.linspace(0.5, 9, 20)
+    gated = np.vectorize(lambda x, slope: slope * x * float(step(x)))
+    y = 1.5 * x * (x > 4) + 2 * np.median(x) + np.random.default_rng(1).normal(0, 0.1, 20)
+    fit = fit_curve(
+        lambda x, a, b: b * np.median(x) + 0 * step(x) + gated(x, a), x, y, start=[1, 1]
+    )
+    expected = np.linalg.lstsq(np.c_[x * (x > 4), np.full(20, np.median(x))], y)[0]
+    assert fit.estimate == pytest.approx(expected)

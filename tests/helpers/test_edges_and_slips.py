@@ -183,3 +183,10 @@ def test_a_ridge_may_pass_through_the_pole_of_a_ratio(seed):
     assert fit.confint().loc["a"].tolist() == pytest.approx(
         intercept + np.array([-half, half]), 1e-3
     )
+
+
+def test_level_ground_beyond_a_plunge_is_no_reason_for_a_bound():
+    x = np.linspace(0.5, 5, 8)
+    y = np.array([0.879, -0.447, 0.287, 1.404, 0.199, 0.092, -0.263, 0.54])
+    fit = maximize(lambda a, b: -4 * np.log(np.sum((y - a * (1 + x / b)) ** 2)), start=[1, -20])
+    assert fit.confint().loc["b"].tolist() == [-np.inf, np.inf]

@@ -16,7 +16,7 @@ NUMPY_FOR_MATH = (
     (math.exp, np.exp),
     (math.log, lambda x, base=math.e: np.log(np.float64(x)) / np.log(base)),
 )
-NUMPY_VECTORIZE = np.vectorize.__call__.__globals__  # marks the code that calls for each value
+CALLERS = ("_vectorize_call", "func")  # the parts of np.vectorize that call for each value
 
 
 def _watch(function: Function, point: FloatArray, see: Callable[[FrameType], None]) -> None:
@@ -53,19 +53,20 @@ def names_used(function: Function, point: FloatArray) -> set[str]:
 
 def is_truncated(function: Callable[[FloatArray], Any], point: FloatArray) -> bool:
     """Whether np.vectorize makes integers of fractions, as it does if the first value is one."""
-    values: list[Any] = []
+    calls: list[list[Any]] = []  # the values so far, for each vectorized call that is under way
     losses: list[bool] = []
 
     def trace(frame: FrameType, event: str, result: Any) -> Any:
-        is_whole = frame.f_code is np.vectorize.__call__.__code__
-        if not (is_whole or (frame.f_back and frame.f_back.f_globals is NUMPY_VECTORIZE)):
+        if frame.f_code is np.vectorize.__call__.__code__:
+            if event == "call":
+                calls.append([])
+            elif event == "return":
+                has_fractions = any(isinstance(v, float) and v % 1 > 0 for v in calls.pop())
+                losses.append(has_fractions and np.asarray(result).dtype.kind in "biu")
+        elif not (calls and frame.f_back and frame.f_back.f_code.co_name in CALLERS):
             return None
-        if event == "return" and is_whole:
-            has_fractions = any(isinstance(value, float) and value % 1 > 0 for value in values)
-            losses.append(has_fractions and np.asarray(result).dtype.kind in "biu")
-            values.clear()
         elif event == "return":
-            values.append(result)
+            calls[-1].append(result)
         return trace
 
     _traced(function, point, trace)

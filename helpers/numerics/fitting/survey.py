@@ -114,8 +114,10 @@ def _climb_from(surface: Surface, start: FloatArray) -> Peak:
             refuse_teeth(surface, failure.point)
             raise
         peak = climb(_on_side_of(start, surface, leapt), start, everything)
+        if not surface(failure.point) > peak.value + CLIFF:  # the far side only levels off
+            peak = peak._replace(surface=replace(peak.surface, low=surface.low, high=surface.high))
     for own in np.diag(everything)[_plunges(peak.surface, peak.point)]:
-        beyond = np.where(own, -peak.point, peak.point)
+        beyond = max(np.where(own, -peak.point, peak.point), -peak.point, key=peak.surface)
         try:
             if peak.surface(beyond) > -math.inf:
                 climb(peak.surface, beyond, everything)
