@@ -370,3 +370,12 @@ def test_a_quantity_that_is_read_off_a_grid_has_a_standard_error():
     fit = fit_curve(pulse, t, pulse(t, 5, 0.5) + np.random.default_rng(0).normal(0, 0.3, 16))
     peak = fit.derived(read=lambda a, k: grid[pulse(grid, a, k).argmax()], exact=lambda k: 1 / k)
     assert peak.stderr["read"] == pytest.approx(peak.stderr["exact"], rel=0.1)
+
+
+@pytest.mark.parametrize("seed", [1, 11, 27, 29, 30])
+def test_an_intercept_is_not_held_back_by_a_scale_that_passes_through_infinity(seed):
+    x, y = np.linspace(0.5, 5, 8), 0.4 + np.random.default_rng(seed).normal(0, 0.5, 8)
+    line = stats.linregress(x, y)
+    expected = line.intercept + np.array(stats.t.interval(0.95, 6)) * line.intercept_stderr
+    fit = fit_curve(lambda x, a, scale: a * (1 + x / scale), x, y)
+    assert fit.confint().loc["a"].tolist() == pytest.approx(expected, abs=1e-3)

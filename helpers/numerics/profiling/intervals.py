@@ -8,7 +8,7 @@ from helpers.numerics.arrays import FloatArray
 from helpers.numerics.profiling.branches import BLOCK, find_branches, shifted
 from helpers.numerics.profiling.jumps import runs_away
 from helpers.numerics.profiling.objective import Objective
-from helpers.numerics.profiling.profiles import End, Profile, together
+from helpers.numerics.profiling.profiles import FAR, End, Profile, together
 from helpers.numerics.searching.symmetries import with_signs_of
 
 LOPSIDED = 2.0  # an end this many times further out than a parabola would put it
@@ -53,7 +53,10 @@ def _ends(objective: Objective, indices: list[int], cut: float) -> list[End]:
     is_cornered = objective.active_bounds.sum() > 1  # as when one bound silences a parameter
     if reach >= LOPSIDED * (2 * cut) ** 0.5 or is_cornered or objective.is_rough():
         starts = _other_branches(objective, indices, ends, cut)
-        ends = [furthest(objective, *s, cut, e, starts) for s, e in zip(sides, ends, strict=True)]
+        ends = [
+            furthest(objective, i, side, cut, end, starts[i])
+            for (i, side), end in zip(sides, ends, strict=True)
+        ]
     # Each keeps to its own ridge: pushed to the others' ends, two peaks could trade names.
     rivals = objective.known_rivals(cut)
     for rival in rivals[(rivals == objective.clip(rivals)).all(axis=1)]:
@@ -74,22 +77,29 @@ def require_computable(objective: Objective, ends: list[End]) -> None:
 
 def _other_branches(
     objective: Objective, indices: list[int], ends: list[End], cut: float
-) -> FloatArray:
-    """Points from which a profile may reach beyond the `ends` found so far."""
+) -> dict[int, FloatArray]:
+    """For each index, points from which its profile may reach beyond the `ends` found so far."""
     values, reached = (np.array(part) for part in zip(*ends, strict=True))
     if objective.jumps.any():  # no refit moves a jump, so try those that the other ends reached
         reached = np.r_[reached, (reached + objective.point) / 2]
     else:  # an end beyond 0, or on a bound, may lie on a branch of its own
         is_beyond = values * objective.point[np.repeat(indices, 2)] < 0
         on_bound = values == np.c_[objective.low, objective.high][indices].ravel()
-        reached = reached[np.isfinite(values) & (is_beyond | on_bound)]
+        # A walk on which another parameter ran off may have missed its return from the other side.
+        is_far = np.abs(reached - objective.point) > FAR * objective.widths
+        ran_off = np.isfinite(values) & is_far.any(axis=1)
+        mirrors = np.where(is_far, -np.sign(reached) * np.abs(objective.point), reached)[ran_off]
+        reached = np.r_[reached[np.isfinite(values) & (is_beyond | on_bound)], mirrors]
     rivals = np.r_[find_branches(objective, cut), reached]
     rivals = with_signs_of(objective.point, objective.clip, objective.loglik, rivals)
-    # A ridge that leaves for +∞ comes back from −∞. That alone is no reason to span both.
+    # A ridge that leaves for +∞ comes back from −∞. That alone is no reason to span both,
+    # but a parameter that stays finite goes on along it.
     lower, upper = values.reshape(-1, 2).T
     wraps = (lower > 0) & (upper == np.inf) | (upper < 0) & (lower == -np.inf)
     crossed = rivals[:, indices] * objective.point[indices] < 0
-    return np.asarray(rivals[(crossed & ~wraps).any(axis=1) | ~crossed.any(axis=1)])
+    near = rivals[(crossed & ~wraps).any(axis=1) | ~crossed.any(axis=1)]
+    spans = zip(indices, upper - lower, strict=True)
+    return {i: rivals if span < np.inf else near for i, span in spans}
 
 
 def furthest(
