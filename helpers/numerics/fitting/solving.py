@@ -55,9 +55,10 @@ def solve(
         negligible = np.abs(local.params) * local.lengths < 8 * local.noise
         exact = polish(problem, problem.clip(np.where(negligible, 0.0, local.params)), 1)
         return exact if exact.local.deviance == 0 or exact.directions.unidentified.any() else best
-    if problem.integrates or in_small_steps(problem, local).any():
+    if in_small_steps(problem, local).any():
         return best
-    if problem.solves and is_spoilt_by_solver(problem, best, known):
+    # A loose root finder makes countless jumps, each of which a scan would visit.
+    if problem.solves and not problem.integrates and is_spoilt_by_solver(problem, best, known):
         return best
     best = lowest_nearby(problem, best, known, searched)
     if best.sound and best.local.jumps.any():
