@@ -29,6 +29,13 @@ def distinct(scores: FloatArray) -> NDArray[np.intp]:
     return order[np.r_[True, scores[order[1:]] > (1 + 1e-5) * scores[order[:-1]]]]
 
 
+def on_side_of(
+    point: FloatArray, which: Mask, low: FloatArray, high: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """Bounds that keep the parameters in `which` on the point's side of 0."""
+    return np.where(which & (point > 0), 0, low), np.where(which & (point < 0), 0, high)
+
+
 def roughness(values: FloatArray) -> float:
     """Fourth differences of evenly spaced rows, relative to their second differences.
 

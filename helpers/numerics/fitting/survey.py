@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, Mask, jitter
+from helpers.numerics.arrays import FloatArray, Mask, jitter, on_side_of
 from helpers.numerics.climbing.ascent import (
     CLIFF,
     NoMaximum,
@@ -138,8 +138,8 @@ def _plunges(surface: Surface, point: FloatArray) -> Mask:
 
 
 def _on_side_of(point: FloatArray, surface: Surface, which: Mask) -> Surface:
-    low = np.where(which & (point > 0), 0, surface.low)
-    return replace(surface, low=low, high=np.where(which & (point < 0), 0, surface.high))
+    low, high = on_side_of(point, which, surface.low, surface.high)
+    return replace(surface, low=low, high=high)
 
 
 def _stairs_near(surface: Surface, point: FloatArray, moves: FloatArray, steps: FloatArray) -> Mask:

@@ -4,7 +4,7 @@ from copy import copy
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray
+from helpers.numerics.arrays import FloatArray, on_side_of
 from helpers.numerics.profiling.branches import BLOCK, find_branches, shifted
 from helpers.numerics.profiling.jumps import runs_away
 from helpers.numerics.profiling.objective import Objective
@@ -35,8 +35,7 @@ def interval_ends(objective: Objective, indices: list[int], cut: float) -> list[
     if not is_even.any():
         return ends
     half, even = copy(objective), np.isin(range(len(point)), np.array(crossed)[is_even])
-    half.low = np.where(even & (point > 0), 0, objective.low)
-    half.high = np.where(even & (point < 0), 0, objective.high)
+    half.low, half.high = on_side_of(point, even, objective.low, objective.high)
     return _ends(half, indices, cut)
 
 
@@ -50,8 +49,8 @@ def _ends(objective: Objective, indices: list[int], cut: float) -> list[End]:
         abs(end.value - objective.point[i]) / objective.widths[i]
         for (i, _), end in zip(sides, ends, strict=True)
     )
-    is_cornered = objective.active_bounds.sum() > 1  # as when one bound silences a parameter
-    if reach >= LOPSIDED * (2 * cut) ** 0.5 or is_cornered or objective.is_rough():
+    is_pinned = objective.active_bounds.sum() > 1  # as when one bound silences a parameter
+    if reach >= LOPSIDED * (2 * cut) ** 0.5 or is_pinned or objective.is_rough():
         starts = _other_branches(objective, indices, ends, cut)
         ends = [
             furthest(objective, i, side, cut, end, starts[i])

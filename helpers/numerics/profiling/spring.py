@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -56,8 +57,8 @@ class Derived(Function):
     ) -> None:
         """The spring suits the function's slope at the `origin`, which is usually the estimate."""
         self.base, self.function = base, function
-        self._may_descend = isinstance(base, Curve) and base.quick and base.is_easy
-        self.quick = self._may_descend and isinstance(base, Curve) and not base.is_cornered
+        self._curve = base if isinstance(base, Curve) and base.quick and base.is_easy else None
+        self.point, self.value = np.r_[origin, function(origin)], base.value
         # Far out on a ridge, a parameter's uncertainty has grown with its size.
         growth = np.maximum(1, np.abs(origin) / (np.abs(base.point) + 10 * base.widths))
         axes = base.axes * growth[:, None]
@@ -67,16 +68,20 @@ class Derived(Function):
         wide = np.nan_to_num((far_up - far_down) / 2, posinf=0, neginf=0)
         is_smooth = ~axes[base.jumps | base.active_bounds].any(axis=0)
         self.slopes: FloatArray = np.where((up == down) & is_smooth, wide, (up - down) / 2e-4)
-        far = np.fmax(*np.abs(np.array([far_up, far_down]) - function(origin)))
+        far = np.fmax(*np.abs(np.array([far_up, far_down]) - self.point[-1]))
         self.slack = self.SLACK * (norm(self.slopes) or max(far))
         # Otherwise, as for a tail's probability, a walk would take many slow steps and end short.
         self.is_suited = self.slack > TINY and not max(far) * self.SLACK > STEEP * self.slack
         self.axes = np.block([[axes, 0 * axes[:, :1]], [self.slopes, self.slack]])
         self.low, self.high = np.r_[base.low, -np.inf], np.r_[base.high, np.inf]
         self.surface, self.smooth = Surface(self._tied, self.low, self.high), True
-        self.point, self.value = np.r_[origin, function(origin)], base.value
         self.active_bounds = np.r_[base.active_bounds, False]
         self.jumps, self.held = np.r_[base.jumps, False], np.zeros(len(self.point), dtype=bool)
+
+    @cached_property
+    def quick(self) -> bool:  # type: ignore[override]
+        """Only refits need to know whether the curve has a corner, so that is found out late."""
+        return self._curve is not None and not self._curve.is_cornered
 
     def at(self, origin: FloatArray, held: Mask) -> "Derived":
         """The same from another origin, with a spring that does not pull on the `held` jumps."""
@@ -89,7 +94,7 @@ class Derived(Function):
         """The same with one more parameter held. If that places a corner, the rest are smooth."""
         other = copy(self)
         other.held = self.held | (np.arange(len(self.point)) == index)
-        other.quick = self._may_descend and not self.jumps.any()
+        other.quick = self._curve is not None and not self.jumps.any()
         return other
 
     def is_rough(self) -> bool:
@@ -115,8 +120,8 @@ class Derived(Function):
         return float(self.base.loglik(point[None, :-1])[0] - np.square(self._stretch(point)) / 2)
 
     def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
-        if self.quick and isinstance(self.base, Curve):
-            points, is_found = self._descend(self.base, starts, free, exact)
+        if self._curve and self.quick:
+            points, is_found = self._descend(self._curve, starts, free, exact)
         else:
             points, tied = super().refit(starts, free, exact)
             is_found = tied > -np.inf
