@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, roughness
-from helpers.numerics.profiling.objective import ROUGH, Objective
+from helpers.numerics.profiling.objective import FENCES, ROUGH, Objective
 from helpers.numerics.searching.search import too_rapid
 from helpers.numerics.squares.descent import UNDAMPED, Effort, descend
 from helpers.numerics.squares.polish import Solution, polish
@@ -19,6 +19,8 @@ NARROW = 1e-5  # a singular value too small for forward differences and normal e
 
 class Curve(Objective):
     """A curve's deviance, refitted by Levenberg–Marquardt in batches."""
+
+    TRUSTED = FENCES[0]
 
     def __init__(
         self, problem: Problem, solution: Solution, loglik: Callable[[Any], Any], sigma: float
@@ -64,7 +66,12 @@ class Curve(Objective):
         converged &= (np.abs(points - self.point) < 10 * self.widths).all(axis=1)
         return np.where(converged[:, None] & self.is_easy, points, np.nan)
 
-    def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
+    def within(self, low: FloatArray, high: FloatArray) -> Self:
+        other = super().within(low, high)
+        other.problem = replace(self.problem, low=low, high=high)
+        return other
+
+    def _refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
         points, deviances, converged = descend(
             self.problem, starts, free & ~self.jumps, self.effort
         )
@@ -73,11 +80,6 @@ class Curve(Objective):
             low, high = np.where(free[i] & ~self.jumps, [self.low, self.high], points[i])
             local = polish(replace(self.problem, low=low, high=high), points[i]).local
             points[i], deviances[i] = local.params, local.misfit**2
-        local = self.solution.local
-        # A phase of 1e14 is so coarsely rounded that it may fit better by chance.
-        effects = np.abs(points - self.point) * local.lengths * ~self.jumps
-        is_coarse = (effects > 1e12 * self.sigma).any(axis=1)
-        deviances = np.maximum(deviances, is_coarse * local.deviance)
         if not exact and self.quick:  # as in a search, what the data cannot show is no rival
             rows = slice(None, None, 1 + len(self.problem.y) // 2000)
             sample = self.problem.elsewhere(self.problem.x[..., rows])

@@ -1,8 +1,8 @@
 """The objective for any function of the parameters."""
 
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from helpers.numerics.arrays import FloatArray, Mask, roughness
 from helpers.numerics.climbing.ascent import NoMaximum, climb, newton, possible_start
 from helpers.numerics.climbing.curvature import Surface, measure_peak, stairs
 from helpers.numerics.profiling.objective import ROUGH, Objective
-
-FENCES = (1e6, 1e3)  # in standard errors: tried in turn on a refit that ends in rounding error
 
 
 class Function(Objective):
@@ -49,24 +47,17 @@ class Function(Objective):
     def loglik(self, points: FloatArray) -> FloatArray:
         return np.apply_along_axis(self.surface, -1, points)
 
-    def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
-        found = [self._fenced(start, row, exact) for start, row in zip(starts, free, strict=True)]
+    def within(self, low: FloatArray, high: FloatArray) -> Self:
+        other = super().within(low, high)
+        other.surface = replace(self.surface, low=low, high=high)
+        return other
+
+    def _refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
+        rows = zip(self.clip(starts), free, strict=True)
+        found = [self._climb(start, moving, exact) for start, moving in rows]
         return np.array([point for point, _ in found]), np.array([value for _, value in found])
 
-    def _fenced(self, start: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, float]:
-        """A climb towards a limit may run on into rounding error. Then it is held back."""
-        point, value = self._refit(self.clip(start), free, exact)
-        reaches = iter(FENCES)
-        while value != -np.inf and self.is_rounding(point):
-            if (reach := next(reaches, None)) is None:
-                return point, -np.inf
-            room, fenced = np.where(free, reach * self.widths, np.inf), copy(self)
-            low, high = self.clip(self.point - room), self.clip(self.point + room)
-            fenced.surface = replace(self.surface, low=low, high=high)
-            point, value = fenced._refit(fenced.surface.clip(start), free, exact)
-        return point, value
-
-    def _refit(self, start: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, float]:
+    def _climb(self, start: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, float]:
         free = free & ~self.held
         point = possible_start(self.surface, start, free)
         value = self.surface(point)

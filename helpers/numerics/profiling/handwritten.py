@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, Mask, jitter
+from helpers.numerics.arrays import FloatArray, Mask
 from helpers.numerics.climbing.ascent import CLIFF, NoMaximum
 from helpers.numerics.climbing.curvature import uneven
 from helpers.numerics.climbing.tracing import is_lost
@@ -15,6 +15,8 @@ MOST_WALLS = 500  # on each side: more would be a slope, which halving never end
 
 class Handwritten(Function):
     """A function of which nothing is known but its values."""
+
+    TRUSTED = 10.0
 
     def ladder(self, index: int, side: int) -> FloatArray:
         """A jump's scan visits each step once. Halving finds the narrow ones."""
@@ -40,16 +42,6 @@ class Handwritten(Function):
             falls = values[:, None] - self.loglik(self.clip(beside)).max(axis=1)
             values[(falls > SPIKE).any(axis=1)] = -np.inf
         return points, values
-
-    def is_rounding(self, point: FloatArray) -> bool:
-        moves = np.abs(point - self.point) * ~self.jumps
-        if (moves < 10 * self.widths).all():
-            return False
-        step = (self.widths * ~self.jumps + 1e-9 * moves) * np.cos(np.arange(len(point)))
-        step *= ~self.surface.on_bound(point)
-        # Short steps show terms that cancel. Longer ones show stairs, as of 1 − cdf in a tail.
-        lines = ((size, point + np.outer(range(3, 16), size * step)) for size in (1e-4, 1e-2))
-        return any(3 * size < jitter(self.loglik(line)) < np.inf for size, line in lines)
 
     def require_computable(self, points: FloatArray) -> None:
         for point in points:

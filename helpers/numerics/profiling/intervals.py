@@ -1,14 +1,12 @@
 """Profile-likelihood intervals: the span of all the points whose log L is within a cut."""
 
-from copy import copy
-
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, on_side_of
 from helpers.numerics.profiling.branches import BLOCK, find_branches, shifted
 from helpers.numerics.profiling.jumps import runs_away
 from helpers.numerics.profiling.objective import Objective
-from helpers.numerics.profiling.profiles import FAR, End, Profile, together
+from helpers.numerics.profiling.profiles import End, Profile, together
 from helpers.numerics.searching.symmetries import with_signs_of
 
 LOPSIDED = 2.0  # an end this many times further out than a parabola would put it
@@ -34,8 +32,8 @@ def interval_ends(objective: Objective, indices: list[int], cut: float) -> list[
     is_even |= [abs(spans[i].sum()) < 0.1 * widths[i] < 0.03 * abs(point[i]) for i in crossed]
     if not is_even.any():
         return ends
-    half, even = copy(objective), np.isin(range(len(point)), np.array(crossed)[is_even])
-    half.low, half.high = on_side_of(point, even, objective.low, objective.high)
+    even = np.isin(range(len(point)), np.array(crossed)[is_even])
+    half = objective.within(*on_side_of(point, even, objective.low, objective.high))
     return _ends(half, indices, cut)
 
 
@@ -84,11 +82,7 @@ def _other_branches(
     else:  # an end beyond 0, or on a bound, may lie on a branch of its own
         is_beyond = values * objective.point[np.repeat(indices, 2)] < 0
         on_bound = values == np.c_[objective.low, objective.high][indices].ravel()
-        # A walk on which another parameter ran off may have missed its return from the other side.
-        is_far = np.abs(reached - objective.point) > FAR * objective.widths
-        ran_off = np.isfinite(values) & is_far.any(axis=1)
-        mirrors = np.where(is_far, -np.sign(reached) * np.abs(objective.point), reached)[ran_off]
-        reached = np.r_[reached[np.isfinite(values) & (is_beyond | on_bound)], mirrors]
+        reached = reached[np.isfinite(values) & (is_beyond | on_bound)]
     rivals = np.r_[find_branches(objective, cut), reached]
     rivals = with_signs_of(objective.point, objective.clip, objective.loglik, rivals)
     # A ridge that leaves for +∞ comes back from −∞. That alone is no reason to span both,

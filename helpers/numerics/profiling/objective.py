@@ -1,16 +1,18 @@
 """A log-likelihood near its maximum: all that a profile needs to know of any fit."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, Mask
+from helpers.numerics.arrays import FloatArray, Mask, jitter
 
 ROUGH = 0.4  # a `roughness` above this, over ±4 standard errors, may hide other maxima
 # Distances in standard errors at which a profile is scanned: close at first, then ever wider.
 LADDER = np.cumsum(0.5 * 1.3 ** (np.arange(100) // 10))
+FENCES = (1e6, 1e3)  # in standard errors: tried in turn on a refit that ends in rounding error
 
 
 class Objective(ABC):
@@ -24,6 +26,7 @@ class Objective(ABC):
     active_bounds: Mask  # parameters that a bound holds back
     jumps: Mask  # parameters at which log L is not continuous
     BEND = 0.5  # how far below a refit its guess may be: that of one standard error
+    TRUSTED = np.inf  # in standard errors: how far out log L is sure to keep its digits
     has_one_peak = False  # whether that is known, so that no other need be sought
     quick = False  # whether hundreds of refits cost little
     base: "Objective | None" = None  # the one to which this adds a derived parameter
@@ -33,8 +36,8 @@ class Objective(ABC):
         """log L for each row of parameters; −∞ where they are impossible."""
 
     @abstractmethod
-    def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
-        """The maximum over each row's `free` parameters, and log L there. A scan is not `exact`."""
+    def _refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
+        """`refit`, with no heed of rounding error."""
 
     @abstractmethod
     def is_rough(self) -> bool:
@@ -92,12 +95,49 @@ class Objective(ABC):
         """The distances at which to scan one side of a parameter's profile."""
         return np.asarray(self.widths[index] * LADDER)
 
-    def is_rounding(self, point: FloatArray) -> bool:
-        """Whether log L has lost its digits at a point, as it may far from the estimate."""
-        return False
+    def within(self, low: FloatArray, high: FloatArray) -> Self:
+        """The same objective with narrower bounds."""
+        other = copy(self)
+        other.low, other.high = low, high
+        return other
+
+    def has_lost_digits(self, points: FloatArray) -> Mask:
+        """At which points log L is mere rounding error, as it may be far from the estimate."""
+        moves = np.abs(points - self.point) * ~self.jumps
+        is_lost = (moves > self.TRUSTED * self.widths).any(axis=1)
+        for row in np.flatnonzero(is_lost):
+            point = points[row]
+            step = (self.widths * ~self.jumps + 1e-9 * moves[row]) * np.cos(np.arange(len(point)))
+            step *= (point != self.low) & (point != self.high)
+            # Short steps show terms that cancel. Longer ones show stairs, as of 1 − cdf in a tail.
+            # Those of 1 − exp(−x / τ) at a huge τ show only in steps that grow with it.
+            onwards = point * (moves[row] > FENCES[0] * self.widths)
+            is_lost[row] = any(
+                most < jitter(self.loglik(point + np.outer(range(3, 16), along))) < np.inf
+                for along, most in ((step / 1e4, 3e-4), (step / 100, 0.03), (onwards / 50, 3e-3))
+                if along.any()
+            )
+        return is_lost
 
     def require_computable(self, points: FloatArray) -> None:  # noqa: B027
         """Refuse the ends of intervals that only failing arithmetic has stopped."""
+
+    def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
+        """The maximum over each row's `free` parameters, and log L there. A scan is not `exact`.
+
+        A refit may run on towards a limit and into rounding error. Then it is held back.
+        """
+        points, values = self._refit(starts, free, exact)
+        for row in np.flatnonzero((values > -np.inf) & self.has_lost_digits(points)):
+            for reach in FENCES:
+                room, one = np.where(free[row], reach * self.widths, np.inf), slice(row, row + 1)
+                fenced = self.within(self.clip(self.point - room), self.clip(self.point + room))
+                points[one], values[one] = fenced._refit(fenced.clip(starts[one]), free[one], exact)
+                if not self.has_lost_digits(points[one]).any():
+                    break
+            else:
+                values[row] = -np.inf
+        return points, values
 
     def refit_best(
         self, guesses: FloatArray, held: Any, exact: bool = True

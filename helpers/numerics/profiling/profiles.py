@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray
+from helpers.numerics.arrays import FloatArray, Mask
 from helpers.numerics.profiling.objective import Objective
 
 T = TypeVar("T")
@@ -32,6 +32,11 @@ class BetterMaximum(Exception):
 def is_higher(objective: Objective, height: float) -> bool:
     """Whether a log L lies above the estimate's by more than loose convergence can explain."""
     return height - objective.value > BETTER + 1e-12 * abs(objective.value)
+
+
+def is_far(objective: Objective, point: FloatArray) -> Mask:
+    """Which parameters have run off, perhaps on their way to infinity."""
+    return np.asarray(np.abs(point - objective.point) > FAR * objective.widths)
 
 
 class End(NamedTuple):
@@ -75,8 +80,8 @@ class Profile:
         distance = abs(value - self.origin)
         return max((p for p in self.path if p[0] <= distance), key=lambda p: p[0])[1:]
 
-    def fall(self, value: float, halvings: int = HALVINGS) -> Walk[float]:
-        """How far the profile at `value` lies below the maximum."""
+    def fall(self, value: float, halvings: int = HALVINGS, cut: float = 0.0) -> Walk[float]:
+        """How far the profile at `value` lies below the maximum. Within a `cut`, at most that."""
         (last, trend, growth), i = self.behind(value), self.index
         move = value - float(last[i])
         # An amplitude often has to change by a factor to make up for a shift or a rate.
@@ -88,8 +93,10 @@ class Profile:
         point, height, guessed = yield i, guesses
         # A guess that was far off the ridge shows a bend: take two steps.
         if halvings and height > guessed + self.objective.BEND:
-            yield from self.fall(value - move / 2, halvings - 1)
-            return (yield from self.fall(value, halvings - 1))
+            yield from self.fall(value - move / 2, halvings - 1, cut)
+            return (yield from self.fall(value, halvings - 1, cut))
+        if height < self.objective.value - cut:
+            point, height = yield from self.returned(point, height)
         if is_higher(self.objective, height):
             raise BetterMaximum(point)
         fall = self.objective.value - height
@@ -100,6 +107,21 @@ class Profile:
                 (abs(value - self.origin), point, (point - last) / move, change / move)
             )
         return math.inf if math.isnan(fall) else fall
+
+    def returned(self, point: FloatArray, height: float) -> Walk[tuple[FloatArray, float]]:
+        """The best of a refit and its returns from infinity, if a parameter has run off there.
+
+        Out there it has no slope to bring it back. Nor need it come back from the same side: as a
+        rate passes through 0, its time constant leaves for +∞ and returns from −∞.
+        """
+        home, found = self.objective.point, point
+        far = is_far(self.objective, point)
+        for side in (1, -1) if far.any() and not far[self.index] else ():
+            guesses = [np.where(far, side * factor * home, found) for factor in (1, 4, 16)]
+            other, reached, _ = yield self.index, guesses
+            if reached > height + BETTER:
+                point, height = other, reached
+        return point, height
 
     def falls(self, values: Sequence[float]) -> Walk[list[float]]:
         """The fall at each of `values`, which should run outwards."""
@@ -124,7 +146,7 @@ class Profile:
         for attempt in range(200 if room else 0):
             distance = min(distance, to_zero) if within[-1][0] < to_zero else distance
             value = bound if distance == room else origin + side * distance
-            fall = yield from self.fall(value)
+            fall = yield from self.fall(value, cut=cut)
             miss = math.sqrt(max(fall, 0) / cut) - 1
             if miss >= 0:
                 outside = distance
@@ -137,6 +159,8 @@ class Profile:
             # A secant's error is about the product of its two misses.
             if abs(miss * last_miss) < 2e-7 and abs(guess - distance) < 1e-3 * distance:
                 (point, trend, _), move = self.behind(value), side * (min(guess, room) - distance)
+                if is_far(objective, point).any() and was_level(within, step, cut):
+                    return End(bound, point)  # refits that cannot keep up have ended it
                 is_short = np.abs(move * trend / objective.widths).max() < 0.01  # or it may bend
                 return End(value + move, objective.clip(point + is_short * move * trend))
             last, last_miss = distance, miss
@@ -150,12 +174,14 @@ class Profile:
                 break
         # The profile jumps over the cut. That sets no limit at an open bound such as sigma = 0,
         # nor after level ground, where what ends it is an overflow or a failed refit.
-        value = origin + side * within[-1][0]
-        level = any(
-            d > 3 * step and levels_off(within[: i + 1], cut) for i, (d, _) in enumerate(within)
-        )
+        value, level = origin + side * within[-1][0], was_level(within, step, cut)
         unlimited = outside >= room or (level and not objective.jumps.any())
         return End(bound if unlimited else value, self.behind(value)[0])
+
+
+def was_level(within: list[tuple[float, float]], step: float, cut: float) -> bool:
+    """Whether a profile levelled off anywhere beyond its first steps."""
+    return any(d > 3 * step and levels_off(within[: i + 1], cut) for i, (d, _) in enumerate(within))
 
 
 def levels_off(within: list[tuple[float, float]], cut: float) -> bool:

@@ -103,8 +103,8 @@ class Derived(Function):
     def known_rivals(self, cut: float) -> FloatArray:
         return self.extended(self.base.known_rivals(cut))
 
-    def is_rounding(self, point: FloatArray) -> bool:
-        return self.base.is_rounding(point[:-1])
+    def has_lost_digits(self, points: FloatArray) -> Mask:
+        return self.base.has_lost_digits(points[:, :-1])
 
     def require_computable(self, points: FloatArray) -> None:
         self.base.require_computable(points[..., :-1])
@@ -119,11 +119,11 @@ class Derived(Function):
     def _tied(self, point: FloatArray) -> float:
         return float(self.base.loglik(point[None, :-1])[0] - np.square(self._stretch(point)) / 2)
 
-    def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
+    def _refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
         if self._curve and self.quick:
             points, is_found = self._descend(self._curve, starts, free, exact)
         else:
-            points, tied = super().refit(starts, free, exact)
+            points, tied = super()._refit(starts, free, exact)
             is_found = tied > -np.inf
         return points, np.where(is_found, self.base.loglik(points[:, :-1]), -np.inf)
 
