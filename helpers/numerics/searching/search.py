@@ -15,6 +15,8 @@ FAINT_PATTERN, STRONG_PATTERN = 1.5, 4.0  # of the residuals, in standard errors
 PATIENCE = 5  # further rounds with no gain that a pattern in the residuals is worth
 # How much better, in −2 log L, a curve must fit if the data cannot show its shape.
 IMPLAUSIBLE = 50.0
+SURPRISING = 15.0  # the same for a fast wave, which unevenly spaced points do test
+HAIR = 1e-4  # of a gap between points: a step that shows a slope
 CLOSE = 15.0  # in −2 log L: a minimum that is further above the lowest lies in no usual interval
 
 
@@ -122,7 +124,7 @@ def scored(problem: Problem, trials: FloatArray, rss: FloatArray, gaps: FloatArr
     """The sums of squares, raised for curves whose shape data with these `gaps` cannot show."""
     # Such a curve can pass through a few more points than it has parameters.
     spare = max(len(problem.y) - trials.shape[1] - 3, 1)
-    return np.where(too_rapid(problem, trials, gaps), rss * np.exp(IMPLAUSIBLE / spare), rss)
+    return np.asarray(rss * np.exp(handicap(problem, trials, gaps) / spare))
 
 
 def closeness(problem: Problem) -> float:
@@ -130,13 +132,21 @@ def closeness(problem: Problem) -> float:
     return float(np.exp(CLOSE / len(problem.y)))
 
 
-def too_rapid(problem: Problem, trials: FloatArray, gaps: FloatArray) -> Mask:
-    """Which curves travel much further within one gap between points than they get across it."""
+def handicap(problem: Problem, trials: FloatArray, gaps: FloatArray) -> FloatArray:
+    """What it costs a curve to travel much further within the gaps than it gets across them.
+
+    A wave does so in most of them, and a spike in a few.
+    """
     uneven = np.linspace(0.8, 1.2, len(problem.y))  # or a wave could repeat in step with the shares
-    shares = (0, 0.29 * uneven, 0.63 * uneven, 1)
+    shares = (0, HAIR, 0.29 * uneven, 0.63 * uneven, 1)
     curves = np.array([problem.elsewhere(problem.x + s * gaps).curves(trials) for s in shares])
-    travelled = np.nansum(np.abs(np.diff(curves, axis=0)), axis=(0, 2))
-    return np.asarray(travelled > 2.5 * np.nansum(np.abs(curves[-1] - curves[0]), axis=1))
+    moves = np.nan_to_num(np.abs(np.diff(curves, axis=0)))
+    travels = moves.sum(axis=0)
+    is_wave = np.median(travels, axis=1) > travels.max(axis=1) / 5
+    # A wave may turn many times between two shares, which only its slope shows.
+    travelled = np.maximum(travels.sum(axis=1), is_wave * moves[0].sum(axis=1) / HAIR)
+    is_rapid = travelled > 2.5 * np.nansum(np.abs(curves[-1] - curves[0]), axis=1)
+    return np.asarray(is_rapid * np.where(is_wave, SURPRISING, IMPLAUSIBLE))
 
 
 def too_steep(problem: Problem, trials: FloatArray) -> Mask:

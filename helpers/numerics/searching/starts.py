@@ -10,6 +10,8 @@ from helpers.numerics.arrays import FloatArray
 from helpers.numerics.squares.derivatives import Linearisation
 from helpers.numerics.squares.problem import Problem
 
+MOST_CELLS = 2**15  # of a spectrum of uneven x: enough for 8,000 cycles
+
 
 def probe_sets(problem: Problem, start: FloatArray) -> Iterator[FloatArray]:
     """Varied parameter sets on which to see how a model behaves, beginning with the start."""
@@ -98,9 +100,16 @@ def draw_starts(
 
 
 def spectrum(x: FloatArray, gap: float, signal: FloatArray) -> FloatArray:
-    """Fourier amplitudes at 0.5, 0.75, 1, ... cycles across the range of x."""
-    cells = int(np.clip(2 * np.ptp(x) / gap, 2 * len(x), 50_000))
+    """Fourier amplitudes at 0.5, 0.75, 1, ... cycles across the range of x.
+
+    Evenly spaced x show no wave shorter than two gaps. Uneven x, such as the nights on which a
+    star was observed, show far shorter ones, but those are scaled down, being so many.
+    """
+    usual = int(np.clip(2 * np.ptp(x) / gap, 2 * len(x), 50_000))
+    unevenness = gap / np.diff(np.unique(x)).min(initial=gap)
+    cells = max(usual, int(min(usual * unevenness**2, MOST_CELLS))) if unevenness > 1.5 else usual
     shares = (x - x.min()) / (np.ptp(x) or 1)
     totals, _ = np.histogram(shares, cells, weights=signal - signal.mean())
     amplitudes = np.abs(np.fft.rfft(totals, 4 * cells))[2 : cells + 2]
+    amplitudes[usual:] *= (usual / np.arange(usual, cells)) ** (1 / 6)
     return np.asarray(amplitudes / (amplitudes.max() or 1))

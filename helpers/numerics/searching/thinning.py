@@ -6,7 +6,10 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from helpers.numerics.arrays import FloatArray, norm
+from helpers.numerics.searching.starts import spectrum
 from helpers.numerics.squares.problem import Problem
+
+NOISE_FLOOR = 1 / 6  # the median amplitude of mere noise is more than this share of its highest
 
 
 def thinned(problem: Problem, size: int, rng: np.random.Generator) -> Problem:
@@ -26,10 +29,15 @@ def thinned(problem: Problem, size: int, rng: np.random.Generator) -> Problem:
 def smoothed(problem: Problem) -> Problem:
     """y as a running mean, so that a sample of it still shows a signal fainter than the noise.
 
-    The window is the one in which each point is best predicted by its neighbours.
+    The window is the one in which each point is best predicted by its neighbours. It is too short
+    to erase a wave that stands out.
     """
-    windows = [3**i for i in range(1, 12) if 3**i < len(problem.y) / 100]
-    if problem.x.ndim > 1 or not windows:
+    if problem.x.ndim > 1:
+        return problem
+    amplitudes = spectrum(problem.x, problem.gaps.item(), problem.y)
+    cycles = amplitudes.argmax() / 4 if np.median(amplitudes) < NOISE_FLOOR else 0
+    windows = [3**i for i in range(1, 12) if 3**i < len(problem.y) / max(100, 2 * cycles)]
+    if not windows:
         return problem
     order = np.argsort(problem.x)
     y, weights = problem.y[order], problem.weights[order]
