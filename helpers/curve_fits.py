@@ -116,7 +116,8 @@ class CurveFit(Fit):
         kind, level = option("band", kind, ["confidence", "prediction"]), confidence_level(level)
         with self._refitting():
             curve, objective, bands = self._model.at(x, group), self._objective, []
-            bounded = self._extremes(objective.active_bounds, level)
+            is_bent = objective.is_cornered and not objective.jumps.any()
+            bounded = self._extremes(objective.active_bounds | is_bent, level)
             jumped = self._extremes(objective.jumps, level)
             for params in [self.estimate, *jumped]:
                 centre = curve.curve(params)

@@ -55,11 +55,7 @@ def require_sound(
     """Refuse anything but a minimum that determines every parameter, and say why."""
     local = solution.local
     if problem.solves and is_spoilt_by_solver(problem, solution, noise.known):
-        raise FitError(
-            "The solver's own error is large enough to spoil this fit. Tighten `rtol` and `atol`, "
-            "as in `rtol=1e-8, atol=1e-10`. For small quantities, `atol` must be smaller still, "
-            "and so must a root finder's `xtol`."
-        )
+        raise no_maximum(NoMaximum(local.params, "solver"), parameters)
     if (coarse := in_small_steps(problem, local)).any():
         raise FitError(
             f"The model moves in small steps with {listing(compress(parameters.names, coarse))}, "
@@ -141,10 +137,11 @@ def no_maximum(failure: NoMaximum, parameters: Parameters) -> FitError:
         case "arithmetic":
             return FitError(
                 f"The climb found no maximum: log L rises until it cannot be computed, at {where}.",
+                "A best value may be infinite, as when a predictor separates the 0s from the 1s, "
+                f"or Student's t is fitted to light tails. If {which} has a limit there, give it "
+                "in `bounds`. If probabilities add up to 1 there, leave out the outcome that was "
+                "never seen.",
                 ROUNDING,
-                f"If {which} has a limit there, give it in `bounds`. If probabilities add up to 1 "
-                "there, leave out the outcome that was never seen. Otherwise a best value may be "
-                "infinite, as when a predictor separates the 0s from the 1s.",
             )
         case "rounding":
             return FitError(
@@ -177,6 +174,13 @@ def no_maximum(failure: NoMaximum, parameters: Parameters) -> FitError:
                 f"log L jumps as {which} changes and slopes in between, as for a change of rate "
                 "among event times, so every jump is a maximum of its own. Hold it just before and "
                 "just after each jump, maximize over the other parameters, and compare the results."
+            )
+        case "solver":
+            return FitError(
+                "The solver's own error is large enough to spoil this fit. Tighten `rtol` and "
+                "`atol`, as in `rtol=1e-8, atol=1e-10`. For small quantities, `atol` must be "
+                "smaller still, and so must a root finder's `xtol`. If an input is brief, as a "
+                "dose is, set `max_step` (`hmax` in `odeint`) below its length."
             )
         case "noisy":
             return FitError(

@@ -375,7 +375,7 @@ def test_a_solver_is_kept_near_its_start_and_must_be_precise():
 def test_maximize_refuses_a_loose_solver(rtol):
     t = np.linspace(0, 15, 25)
     y = prey(t, 1, 0.1, 1.5, 0.075) + noise(25, 1, 1)
-    with pytest.raises(FitError, match="tighten `rtol`"):
+    with pytest.raises(FitError, match="Tighten `rtol`"):
         maximize(
             lambda a, c: -np.sum((y - prey(t, a, 0.1, c, 0.075, rtol)) ** 2) / 2, start=[1, 1.5]
         )

@@ -186,3 +186,15 @@ def test_a_rise_that_may_never_level_off_has_no_upper_limit(seed):
     limit = np.min(y @ y - (shapes @ y) ** 2 / np.sum(shapes**2, axis=1))
     unlimited = np.isinf(fit.confint().loc[["top", "middle"], "upper"])
     assert list(unlimited) == [limit < rss_limit(fit)] * 2
+
+
+def test_a_band_covers_the_curve_beside_a_corner():
+    def plateau(x, corner, a, b):
+        return a + b * np.minimum(x, corner)
+
+    x, truth, hits = np.arange(0, 241, 20.0), [130, 4, 0.03], 0
+    for rng in map(np.random.default_rng, range(200)):
+        fit = fit_curve(plateau, x, plateau(x, *truth) + rng.normal(0, 0.4, 13), start=truth)
+        lower, upper = fit.band([120])
+        hits += lower[0] <= plateau(120, *truth) <= upper[0]
+    assert hits >= 184

@@ -142,3 +142,33 @@ def test_groups_that_cannot_tell_which_term_is_shared_span_both():
     assert abs(first.deviance - second.deviance) < 3
     lower, upper = fit_curve(two_lines, x, y, **options).confint().loc["shared"]
     assert lower < first.params["shared"] < second.params["shared"] < upper
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("size", "days", "period", "sd", "nightly"),
+    [
+        (30, 365, 3.52, 0.4, False),
+        (40, 1100, 4.23, 0.4, False),
+        (35, 900, 3.1, 0.4, True),
+        (50, 365, 0.567, 1.0, False),
+        (1000, 3000, 0.57, 1.0, False),
+    ],
+)
+def test_a_period_far_shorter_than_the_gaps_between_uneven_times(
+    size, days, period, sd, nightly, seed
+):
+    rng = np.random.default_rng(seed)
+    t = np.sort(rng.uniform(0, days, size))
+    t = t.round() + rng.uniform(-0.15, 0.15, size) if nightly else t
+    y = wave(t, 2, 1 / period, 0.8, 1) + rng.normal(0, sd, size)
+    expected = optimize.curve_fit(wave, t, y, [2, 1 / period, 0.8, 1])[0]
+    assert fit_curve(wave, t, y).params["f"] == pytest.approx(expected[1], rel=1e-6)
+
+
+def test_a_slow_wave_through_few_uneven_times_is_not_lost_to_a_fast_one_that_fits_by_chance():
+    found = []
+    for rng in map(np.random.default_rng, range(30)):
+        t = np.sort(rng.uniform(0, 100, 9))
+        found.append(fit_curve(wave, t, wave(t, 2, 0.025, 0.8, 1) + rng.normal(0, 0.4, 9)))
+    assert max(fit.params["f"] for fit in found) < 0.3

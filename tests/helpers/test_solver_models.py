@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize
 
-from helpers import FitError, fit_curve
+from helpers import FitError, fit_curve, maximize
 
 
 def noise(size, sd, seed):
@@ -176,3 +176,66 @@ def test_errors_in_x_with_all_the_roots_found_at_once():
         y, options = exact(x, 100, 3) + noise(12, 2, seed), {"xerr": 0.1, "yerr": 2}
         fits = [fit_curve(model, x, y, start=[90, 2.5], **options) for model in (solved, exact)]
         assert_agrees(fits[0], fits[1].estimate, fits[1].stderr.to_numpy())
+
+
+HOURS = np.array([1, 2, 4, 8, 12, 16, 23, 26, 28, 32, 36, 48.0])
+
+
+def two_doses(t, volume, k):
+    """A bolus at 0, and an infusion from 24 to 24.5 hours."""
+    since_end, since_start = np.maximum(t - 24.5, 0), np.maximum(t - 24, 0)
+    infused = 500 / k * (np.exp(-k * since_end) - np.exp(-k * since_start))
+    return (250 * np.exp(-k * t) + infused) / volume
+
+
+def dosed(solver, **options):
+    def model(t, volume, k):
+        def slope(t, c):
+            return (500 / volume if 24 <= t < 24.5 else 0) - k * c
+
+        if solver == "solve_ivp":
+            return integrate.solve_ivp(slope, (0, 48), [250 / volume], t_eval=t, **options).y[0]
+        return integrate.odeint(slope, 250 / volume, np.r_[0, t], tfirst=True, **options)[1:, 0]
+
+    return model
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "model", [dosed("solve_ivp"), dosed("odeint"), dosed("odeint", rtol=1e-8, atol=1e-10)]
+)
+def test_a_solver_that_may_step_over_a_dose_is_refused(model, seed):
+    y = two_doses(HOURS, 20, 0.1) + noise(12, 0.2, seed)
+    with pytest.raises(FitError, match="max_step"):
+        fit_curve(model, HOURS, y, start=[[22, 0.11], [15, 0.2]][seed % 2])
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("solver", ["solve_ivp", "odeint"])
+def test_so_is_its_log_likelihood(solver, seed):
+    y, model = two_doses(HOURS, 20, 0.1) + noise(12, 0.2, seed), dosed(solver)
+    with pytest.raises(FitError, match="max_step"):
+        maximize(
+            lambda volume, k: -np.sum((y - model(HOURS, volume, k)) ** 2) / 0.08,
+            start=[22, 0.11],
+            bounds={"volume": (1, 100), "k": (0, 1)},
+        ).confint()
+
+
+def test_short_steps_find_the_dose():
+    y = two_doses(HOURS, 20, 0.1) + noise(12, 0.2, 3)
+    fit = fit_curve(dosed("odeint", hmax=0.25), HOURS, y, start=[15, 0.2])
+    assert_agrees(fit, *reference(two_doses, HOURS, y, [20, 0.1]))
+    assert fit.confint().values == pytest.approx(fit_curve(two_doses, HOURS, y).confint(), 1e-4)
+
+
+def test_fsolve_prints_nothing_when_it_is_tried_on_columns(capfd):
+    def diode(volts, leak, ohms):
+        def miss(current, v):
+            return leak * np.expm1((v - current * ohms) / 0.05) - current
+
+        return np.array([optimize.fsolve(miss, 0.01, args=(v,))[0] for v in volts])
+
+    volts = np.linspace(0.5, 0.9, 12)
+    fit_curve(diode, volts, diode(volts, 1e-8, 10) + noise(12, 1e-4, 0), start=[1e-8, 10]).confint()
+    assert capfd.readouterr().err == ""

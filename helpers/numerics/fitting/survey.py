@@ -160,8 +160,9 @@ def _refuse_noise(top: Function, peak: Peak) -> None:
     # The log of a product that has all but underflowed takes only the logs of a few numbers.
     is_coarse = is_single or (peak.value < -726 and all(np.log(np.exp(values)) == values))
     near = top.clip(top.point + np.r_[[0 * step], top.axes.T, -top.axes.T])
-    is_loose = np.ptp(solver_error(top.loglik, near)) > 2 * SOLVER_ERROR
-    if MOST_JITTER + rounding < jitter(values) < math.inf or is_coarse or is_loose:
+    if np.ptp(solver_error(top.loglik, near)) > 2 * SOLVER_ERROR:
+        raise NoMaximum(peak.point, "solver")
+    if MOST_JITTER + rounding < jitter(values) < math.inf or is_coarse:
         raise NoMaximum(peak.point, "noisy")
 
 

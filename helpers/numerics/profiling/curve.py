@@ -30,6 +30,7 @@ class Curve(Objective):
         self.point, self.value = local.params, float(loglik(local.deviance))
         self.jumps, self.active_bounds = local.jumps, ~(solution.directions.free | local.jumps)
         self.sigma = sigma  # the size of the noise, in units of 1 / weights
+        self.may_solve = problem.integrates
         self.quick, self.is_easy = not problem.integrates, solution.directions.weakest > NARROW
         scales = np.where(self.jumps, local.steps, sigma / local.lengths)
         self._set_axes(solution.directions.root() * sigma, scales)

@@ -17,6 +17,7 @@ class Handwritten(Function):
     """A function of which nothing is known but its values."""
 
     TRUSTED = 10.0
+    may_solve = True
 
     def ladder(self, index: int, side: int) -> FloatArray:
         """A jump's scan visits each step once. Halving finds the narrow ones."""
@@ -44,6 +45,7 @@ class Handwritten(Function):
         return points, values
 
     def require_computable(self, points: FloatArray) -> None:
+        super().require_computable(points)
         for point in points:
             for beside in point + np.r_[self.axes.T, -self.axes.T] / 1000:
                 if (beside == self.clip(beside)).all() and is_lost(self.surface.function, beside):

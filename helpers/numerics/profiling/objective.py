@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, jitter
+from helpers.numerics.climbing.ascent import NoMaximum
+from helpers.numerics.squares.solvers import solver_error
 
 ROUGH = 0.4  # a `roughness` above this, over ±4 standard errors, may hide other maxima
 # Distances in standard errors at which a profile is scanned: close at first, then ever wider.
@@ -28,6 +30,7 @@ class Objective(ABC):
     BEND = 0.5  # how far below a refit its guess may be: that of one standard error
     TRUSTED = np.inf  # in standard errors: how far out log L is sure to keep its digits
     has_one_peak = False  # whether that is known, so that no other need be sought
+    may_solve = False  # whether it may call a solver
     quick = False  # whether hundreds of refits cost little
     base: "Objective | None" = None  # the one to which this adds a derived parameter
 
@@ -104,7 +107,7 @@ class Objective(ABC):
     def has_lost_digits(self, points: FloatArray) -> Mask:
         """At which points log L is mere rounding error, as it may be far from the estimate."""
         moves = np.abs(points - self.point) * ~self.jumps
-        is_lost = (moves > self.TRUSTED * self.widths).any(axis=1)
+        is_lost = np.asarray((moves > self.TRUSTED * self.widths).any(axis=1))
         for row in np.flatnonzero(is_lost):
             point = points[row]
             step = (self.widths * ~self.jumps + 1e-9 * moves[row]) * np.cos(np.arange(len(point)))
@@ -119,8 +122,12 @@ class Objective(ABC):
             )
         return is_lost
 
-    def require_computable(self, points: FloatArray) -> None:  # noqa: B027
+    def require_computable(self, points: FloatArray) -> None:
         """Refuse the ends of intervals that only failing arithmetic has stopped."""
+        for point in points if self.may_solve else ():
+            beyond = self.clip(point + (point - self.point) / 1000)[None]
+            if abs(solver_error(self.loglik, beyond)[0]) > 1:
+                raise NoMaximum(point, "solver")
 
     def refit(self, starts: FloatArray, free: Mask, exact: bool) -> tuple[FloatArray, FloatArray]:
         """The maximum over each row's `free` parameters, and log L there. A scan is not `exact`.

@@ -14,6 +14,7 @@ from helpers.numerics.squares.solvers import (
     SOLVER_ERROR,
     SOLVER_NOISE,
     SOLVER_SLOPES,
+    skips_nearby,
     solver_error,
     tightened,
 )
@@ -129,6 +130,10 @@ def is_spoilt_by_solver(problem: Problem, solution: Solution, known: bool) -> bo
     """Whether a solver's curve wobbles too much, or its error moves an estimate or its slopes."""
     local, free = solution.local, solution.directions.free
     sigma = 1.0 if known else local.misfit / len(problem.y) ** 0.5
+    if problem.integrates and skips_nearby(
+        lambda point: problem.weigh(problem.clip(point)).residuals, local.params, sigma
+    ):
+        return True
     # On exact data the misfit is the solver's own error, so that is judged against the curve.
     error = _error(problem, local.params)
     if not norm(error) > 1e-7 * np.abs(problem.y * problem.weights).max():

@@ -5,6 +5,7 @@ residuals, and the deviance: −2 log L plus a constant, or for normal noise, th
 """
 
 from collections.abc import Callable
+from contextlib import redirect_stderr
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import repeat
@@ -123,8 +124,9 @@ class Problem:
         if self.broadcasts or self.integrates or len(probes) < 2:
             return self
         batched = replace(self, broadcasts=True)
-        try:  # The model never promised to take arrays.
-            together = batched.curves(probes)
+        try:  # The model never promised to take arrays. `fsolve` even prints its complaint.
+            with redirect_stderr(None):
+                together = batched.curves(probes)
         except Exception:
             return self
         apart = self.curves(probes)

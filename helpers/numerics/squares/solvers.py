@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray
+from helpers.numerics.arrays import FloatArray, roughness
 
 BUDGET = 30_000  # calls inside scipy.integrate: about 1,500 steps of `solve_ivp`
 SOLVER_ERROR = 0.075  # in standard errors: the furthest that a solver's error may move an estimate
@@ -17,6 +17,7 @@ SOLVER_NOISE = 0.02  # and the most that its curve may wobble
 SOLVER_SLOPES = 0.05  # and the largest share by which it may change a standard error
 ROOT_FINDERS = ("bisect", "brenth", "brentq", "newton", "ridder", "toms748")
 SOLVERS = ("odeint", "quad", "solve_bvp", "__init__")  # `solve_ivp` and `ode` construct a method
+FEWEST_STEPS = 300  # of a tightened solver
 ODEINT_TOLERANCE = 1.5e-8  # what its default of None stands for
 _is_tight = ContextVar("is_tight", default=False)
 
@@ -81,7 +82,17 @@ class Limited:
 
 
 def _tighten(arguments: Any, size: float) -> None:
-    """Cut a solver's tolerances a thousandfold, and absolute ones to suit a tiny solution."""
+    """Cut a solver's tolerances a thousandfold, and absolute ones to suit a tiny solution.
+
+    No tolerance shows a pulse that the solver steps over, so its steps are shortened too.
+    """
+    if "hmax" in arguments:
+        longest = np.ptp(arguments["t"]) / FEWEST_STEPS
+        arguments["hmax"] = min(arguments["hmax"] or np.inf, longest)
+        arguments["mxstep"] = max(arguments["mxstep"], 100 * FEWEST_STEPS)
+    elif {"max_step", "t_bound"} <= arguments.keys():
+        longest = abs(arguments["t_bound"] - arguments["t0"]) / FEWEST_STEPS or np.inf
+        arguments["max_step"] = min(arguments["max_step"], longest)
     absolute = {"atol": min(1e-3, size), "epsabs": 1e-9, "xtol": 1e-9}
     for name in {"rtol", "epsrel", "tol", *absolute} & arguments.keys():
         old = ODEINT_TOLERANCE if arguments[name] is None else np.asarray(arguments[name])
@@ -107,3 +118,14 @@ def solver_error(function: Callable[[FloatArray], FloatArray], points: FloatArra
     loose = function(points)  # first, to show the size of the solution
     error: FloatArray = tightened(function)(points) - loose
     return np.nan_to_num(error, posinf=0, neginf=0)
+
+
+def skips_nearby(function: Callable[[FloatArray], Any], point: FloatArray, least: float) -> bool:
+    """Whether values jump within 10% of a point, because a solver steps over a pulse there."""
+    line = point * (1 + np.outer(np.linspace(-0.1, 0.1, 11), np.cos(np.arange(len(point)))))
+    values = np.reshape([*map(function, line)], (len(line), -1))
+    if not roughness(values) > 0.5:
+        return False
+    bends = np.nan_to_num(np.linalg.norm(np.diff(values, 2, axis=0), axis=1), posinf=0)
+    errors = (np.linalg.norm(solver_error(function, at)) for at in line[bends.argmax() :][:3])
+    return any(error > max(least, bends.max() / 4) for error in errors)

@@ -1,0 +1,75 @@
+"""Profiles on which another parameter runs off to infinity, against closed forms."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from helpers import fit_curve, maximize
+
+CHI2 = stats.chi2.ppf(0.95, 1)
+X = np.linspace(0.5, 7, 12)
+
+
+def amplitude_span(shapes, y, sd):
+    """The lowest and the highest amplitude within the cut, over every row of `shapes`."""
+    squares = np.sum(shapes**2, axis=1)
+    best = shapes @ y / squares
+    chi2 = np.sum((y - best[:, None] * shapes) ** 2, axis=1) / sd**2
+    room = chi2.min() + CHI2 - chi2
+    half = sd * np.sqrt(room[room > 0] / squares[room > 0])
+    return [min(best[room > 0] - half), max(best[room > 0] + half)]
+
+
+@pytest.mark.parametrize("seed", [4, 6, 7, 21, 23, 46])
+def test_an_intercept_by_maximize_while_a_scale_passes_through_infinity(seed):
+    x, y = np.linspace(0.5, 5, 8), 0.4 + np.random.default_rng(seed).normal(0, 0.5, 8)
+    (slope, intercept), covariance = np.polyfit(x, y, 1, cov=True)
+    half = np.sqrt(6 * covariance[1, 1] * np.expm1(CHI2 / 8))
+    fit = maximize(
+        lambda a, b: -4 * np.log(np.sum((y - a * (1 + x / b)) ** 2)),
+        start=[1.1 * intercept, intercept / slope],
+    )
+    assert fit.confint().loc["a"].tolist() == pytest.approx(
+        [intercept - half, intercept + half], abs=2e-3
+    )
+
+
+@pytest.mark.parametrize("seed", [5, 8, 10])
+def test_the_amplitude_of_a_decay_that_may_be_growth(seed):
+    def decay(x, a, tau):
+        return a * np.exp(-x / tau)
+
+    y = decay(X, 5, 25) + np.random.default_rng(seed).normal(0, 0.6, 12)
+    expected = amplitude_span(np.exp(-np.outer(np.linspace(-0.3, 0.3, 6001), X)), y, 0.6)
+    curve = fit_curve(decay, X, y, yerr=0.6)
+    own = maximize(
+        lambda a, tau: stats.norm.logpdf(y, decay(X, a, tau), 0.6).sum(), start=1.02 * curve.params
+    )
+    for fit in (curve, own):
+        assert fit.confint().loc["a"].tolist() == pytest.approx(expected, abs=2e-3)
+        falls = fit.loglik - fit.profile("a", expected).loglik
+        assert falls == pytest.approx([CHI2 / 2] * 2, abs=0.01)
+
+
+@pytest.mark.parametrize("lowest", [None, 0])
+@pytest.mark.parametrize("seed", [1, 5, 7, 9, 10, 12])
+def test_the_initial_slope_of_a_rise_with_no_plateau_in_sight(seed, lowest):
+    def rise(x, a, tau):
+        return a * (1 - np.exp(-x / tau))  # mere rounding error at a huge tau
+
+    y = rise(X, 10, 14) + np.random.default_rng(seed).normal(0, 0.3, 12)
+    rates = np.linspace(-0.5 if lowest is None else 1e-9, 1, 30000)[:, None]
+    fit = fit_curve(rise, X, y, yerr=0.3, bounds={"tau": (lowest, None)})
+    assert fit.derived(slope=lambda a, tau: a / tau).confint().values[0] == pytest.approx(
+        amplitude_span(-np.expm1(-rates * X) / rates, y, 0.3), abs=2e-3
+    )
+
+
+def test_the_width_of_a_peak_that_may_be_a_parabola_has_no_limit():
+    def peak(x, a, centre, width, c):
+        return a * np.exp(-((x - centre) ** 2) / 2 / width**2) + c
+
+    y = peak(X, 3, 4, 1.8, 1) + np.random.default_rng(4).normal(0, 0.4, 12)
+    fit = fit_curve(peak, X, y, yerr=0.4)
+    assert np.polyfit(X, y, 2, full=True)[1][0] / 0.4**2 < fit.deviance + CHI2
+    assert fit.confint().loc["width", "upper"] == np.inf
