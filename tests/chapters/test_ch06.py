@@ -84,3 +84,12 @@ def test_the_chosen_curve_loses_to_a_constant_where_the_noise_is_small(shown, cr
     curve, constant = np.sqrt(np.mean(misses**2)), y[time < 14].std()
     assert curve > 2 * constant
     assert f"early: curve {curve:.1f}, constant {constant:.1f}" in shown
+
+
+@pytest.mark.parametrize("page", ["06_overfitting.ipynb", "06b_cross_validation.ipynb"])
+def test_copied_least_squares_beside_a_huge_column(copied, page):
+    star = pd.read_csv(data_path("radial_velocity.csv"))
+    day, velocity = star.iloc[:, 0].to_numpy() - 2450000, star["velocity"].to_numpy()
+    seconds = np.vander(1e9 + 86400 * day, 3)
+    beta = copied(page)["least_squares"](seconds, velocity)
+    assert seconds @ beta == pytest.approx(Chebyshev.fit(day, velocity, 2)(day), abs=1e-8)

@@ -109,6 +109,14 @@ def test_copied_gls_on_other_data(copied):
     assert cov == pytest.approx(fit.normalized_cov_params)
 
 
+def test_copied_gls_on_a_cubic_in_calendar_years(copied):
+    year = np.arange(1950.0, 2020)
+    y, sigma = np.sin(year / 11), 0.8 ** np.abs(year - year[:, None])
+    beta, _ = copied(SECOND)["gls"](np.vander(year, 4), y, sigma)
+    centred = sm.GLS(y, np.vander(year - 1985, 4), sigma=sigma).fit()
+    assert np.polyval(beta, year) == pytest.approx(centred.fittedvalues, abs=1e-6)
+
+
 def test_helper_and_hand_give_the_error_of_the_two_meter_slope(printed):
     meter = np.arange(12) // 6
     matrix = 0.25 * np.eye(12) + 4 * np.equal.outer(meter, meter)
