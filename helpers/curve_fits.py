@@ -4,6 +4,7 @@ import math
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -136,7 +137,9 @@ class CurveFit(Fit):
             return []
         objective, cut = self._objective, self._cut(level)
         ends = [end.point for end in interval_ends(objective, [*np.flatnonzero(which)], cut)]
-        return [*ends, *explore(objective, cut)[0]]
+        # An end that is infinite has no point of its own, and its last may have failed.
+        within = objective.loglik(np.array(ends)) > objective.value - 1.1 * cut
+        return [*compress(ends, within), *explore(objective, cut)[0]]
 
     def _confidence(
         self, curve: Problem, params: FloatArray, centre: FloatArray, level: float

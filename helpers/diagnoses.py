@@ -78,7 +78,8 @@ def require_sound(
         if is_constant
         else "If x is far from 0, subtract its mean."
     ]
-    advice += [] if np.isnan(parameters.start).all() else ["Try other start values, or none."]
+    is_searched = np.isnan(parameters.start).all()
+    advice += ["`start` values may help." if is_searched else "Try other start values, or none."]
     advice += ["The solver may also need a tighter `rtol`."] if problem.integrates else []
     if not local.misfit < np.inf:
         edges = np.isfinite(problem.curve(local.params)) & np.isnan(local.at.residuals)

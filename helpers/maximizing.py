@@ -17,7 +17,7 @@ from helpers.numerics.climbing.curvature import Surface, first_widths, uneven
 from helpers.numerics.climbing.mistakes import is_a_hump, takes_a_log
 from helpers.numerics.fitting.survey import find_round_turns
 from helpers.numerics.profiling.function import Function
-from helpers.numerics.squares.solvers import Limited, skips_nearby
+from helpers.numerics.squares.solvers import Limited, skips_nearby, solver_error
 from helpers.parameters import Bounds, Parameters, Start, by_name, read_signature
 from helpers.results import Fit
 
@@ -98,7 +98,9 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
             refuse_inner_truncation(function, beside)
             if failure.reason != "base" and is_a_hump(surface, point):
                 failure.reason = "not logged"
-            elif limited.work and skips_nearby(surface, failure.point, 1):
+            elif limited.work and (
+                abs(solver_error(function, point)) > 1 or skips_nearby(surface, failure.point, 1)
+            ):
                 failure.reason = "solver"
             raise no_maximum(failure, parameters) from None
         refuse_inner_truncation(function, surface.clip(0.999 * estimate))

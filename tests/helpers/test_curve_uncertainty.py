@@ -198,3 +198,12 @@ def test_a_band_covers_the_curve_beside_a_corner():
         lower, upper = fit.band([120])
         hits += lower[0] <= plateau(120, *truth) <= upper[0]
     assert hits >= 184
+
+
+def test_the_band_of_a_corner_that_may_be_anywhere_stays_by_the_data():
+    def stick(x, a, b, c, corner):
+        return np.where(x < corner, a + b * x, a + b * corner + c * (x - corner))
+
+    x = np.linspace(0, 10, 21)
+    y = stick(x, 1, 0.2, 0.8, 5) + np.random.default_rng(128).normal(0, 0.7, 21)
+    assert np.abs(np.array(fit_curve(stick, x, y).band(x)) - y).max() < 4 * 0.7

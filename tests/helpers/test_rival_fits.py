@@ -172,3 +172,10 @@ def test_a_slow_wave_through_few_uneven_times_is_not_lost_to_a_fast_one_that_fit
         t = np.sort(rng.uniform(0, 100, 9))
         found.append(fit_curve(wave, t, wave(t, 2, 0.025, 0.8, 1) + rng.normal(0, 0.4, 9)))
     assert max(fit.params["f"] for fit in found) < 0.3
+
+
+def test_a_slow_wave_seen_nightly_is_not_lost_to_its_alias_of_about_a_day():
+    for rng in map(np.random.default_rng, range(60)):
+        t = np.sort(rng.choice(90, 30, replace=False)) + rng.normal(0, 0.02, 30)
+        y = wave(t, 1, 1 / 14, 1, 12) + rng.normal(0, 0.5, 30)
+        assert fit_curve(wave, t, y).params["f"] == pytest.approx(1 / 14, rel=0.1)

@@ -10,6 +10,10 @@ CHI2 = stats.chi2.ppf(0.95, 1)
 X = np.linspace(0.5, 7, 12)
 
 
+def power_law(x, a, power):
+    return a * x**power
+
+
 def amplitude_span(shapes, y, sd):
     """The lowest and the highest amplitude within the cut, over every row of `shapes`."""
     squares = np.sum(shapes**2, axis=1)
@@ -73,3 +77,15 @@ def test_the_width_of_a_peak_that_may_be_a_parabola_has_no_limit():
     fit = fit_curve(peak, X, y, yerr=0.4)
     assert np.polyfit(X, y, 2, full=True)[1][0] / 0.4**2 < fit.deviance + CHI2
     assert fit.confint().loc["width", "upper"] == np.inf
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_the_height_of_a_stretched_decay_that_may_be_a_power_law_has_no_limit(seed):
+    def stretched(x, a, tau, power):
+        return a * np.exp(-((x / tau) ** power))
+
+    x = np.linspace(0.5, 10, 12)
+    y = stretched(x, 10, 3, 0.4) + np.random.default_rng([seed, 3]).normal(0, 0.4, 12)
+    fit, limit = fit_curve(stretched, x, y, start=[10, 3, 0.4]), fit_curve(power_law, x, y)
+    assert limit.rss < fit.rss * (1 + stats.t.ppf(0.975, 9) ** 2 / 9)
+    assert fit.confint().loc["a", "upper"] == np.inf

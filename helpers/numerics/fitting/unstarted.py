@@ -26,16 +26,17 @@ from helpers.numerics.searching.search import (
     RIVALS,
     STRONG_PATTERN,
     Search,
+    handicaps,
     pattern,
-    scored,
     too_steep,
 )
-from helpers.numerics.searching.starts import probe_sets
+from helpers.numerics.searching.starts import oscillates, probe_sets
 from helpers.numerics.searching.symmetries import (
     plainest,
     term_orders,
 )
 from helpers.numerics.searching.thinning import smoothed, thinned
+from helpers.numerics.searching.zooming import zoomed
 from helpers.numerics.squares.descent import Effort, descend, minpack
 from helpers.numerics.squares.polish import Solution, polish
 from helpers.numerics.squares.problem import Problem
@@ -115,15 +116,22 @@ def from_search(
         found = from_search(whole, moved, origin.there(start), rng)
         leaders = origin.back(np.array([local.params for local in (found.local, *found.rivals)]))
     if not origin.is_enough:
-        smooth = thinned(smoothed(stand_in), REFINE_POINTS, rng) if large else stand_in
-        rough = thinned(smooth, SEARCH_POINTS, rng) if large else stand_in
+        smooth = rough = stand_in
+        if large:
+            smooth = smoothed(stand_in, oscillates(projection.problem, start))
+            rough = thinned(smooth := thinned(smooth, REFINE_POINTS, rng), SEARCH_POINTS, rng)
         search = Search(projection.on(rough), stand_in, start, rng)
         leaders = np.r_[projection.on(smooth).descend(search.leaders(), 45)[0], leaders]
+        if large:
+            first = stand_in.deviances(leaders).argmin()
+            leaders[first] = zoomed(projection, stand_in, leaders[first], start, rng)
     if problem.has_errors_in_x:  # its minima lie too close together to be told apart afterwards
         leaders = np.array([plainest(projection, leader, start) for leader in leaders])
     if problem is not stand_in:
         leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
-    scores = scored(projection.problem, leaders, problem.deviances(leaders), stand_in.gaps)
+    factors = handicaps(projection.problem, leaders, stand_in.gaps)
+    scores = factors * problem.deviances(leaders)
+    scores[factors > factors[scores.argmin()]] = np.inf  # polishing knows nothing of handicaps
     if problem.has_errors_in_x:
         scores[too_steep(problem, leaders)] = np.inf
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, roughness
 from helpers.numerics.profiling.objective import FENCES, ROUGH, Objective
-from helpers.numerics.searching.search import handicap
+from helpers.numerics.searching.search import handicaps
 from helpers.numerics.squares.descent import UNDAMPED, Effort, descend
 from helpers.numerics.squares.polish import Solution, polish
 from helpers.numerics.squares.problem import Problem
@@ -84,7 +84,7 @@ class Curve(Objective):
         if not exact and self.quick:  # as in a search, what the data cannot show is no rival
             rows = slice(None, None, 1 + len(self.problem.y) // 2000)
             sample = self.problem.elsewhere(self.problem.x[..., rows])
-            wild = handicap(sample, np.r_[points, [self.point]], self.problem.gaps) > 0
+            wild = handicaps(sample, np.r_[points, [self.point]], self.problem.gaps) > 1
             deviances[wild[:-1] & ~wild[-1]] = np.inf
         return points, self.of_deviance(deviances)
 

@@ -113,12 +113,12 @@ class Objective(ABC):
             step = (self.widths * ~self.jumps + 1e-9 * moves[row]) * np.cos(np.arange(len(point)))
             step *= (point != self.low) & (point != self.high)
             # Short steps show terms that cancel. Longer ones show stairs, as of 1 − cdf in a tail.
+            lines = {3 * size: np.outer(range(3, 16), size * step) for size in (1e-4, 1e-2)}
             # Those of 1 − exp(−x / τ) at a huge τ show only in steps that grow with it.
-            onwards = point * (moves[row] > FENCES[0] * self.widths)
+            if (is_huge := moves[row] > FENCES[0] * self.widths).any():
+                lines[3e-3] = np.outer(range(12, 25), point * is_huge / 50)
             is_lost[row] = any(
-                most < jitter(self.loglik(point + np.outer(range(3, 16), along))) < np.inf
-                for along, most in ((step / 1e4, 3e-4), (step / 100, 0.03), (onwards / 50, 3e-3))
-                if along.any()
+                most < jitter(self.loglik(point + line)) < np.inf for most, line in lines.items()
             )
         return is_lost
 

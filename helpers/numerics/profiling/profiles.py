@@ -114,10 +114,11 @@ class Profile:
         Out there it has no slope to bring it back. Nor need it come back from the same side: as a
         rate passes through 0, its time constant leaves for +∞ and returns from −∞.
         """
-        home, found = self.objective.point, point
+        home, widths, found = self.objective.point, self.objective.widths, point
         far = is_far(self.objective, point)
         for side in (1, -1) if far.any() and not far[self.index] else ():
-            guesses = [np.where(far, side * factor * home, found) for factor in (1, 4, 16)]
+            way = side * (found - home) / np.abs((found - home) / widths)[far].min()
+            guesses = [np.where(far, home + distance * way, found) for distance in (1, 6, 36)]
             other, reached, _ = yield self.index, guesses
             if reached > height + BETTER:
                 point, height = other, reached
@@ -173,9 +174,10 @@ class Profile:
             if distance == last or outside - inside <= 1e-10 * inside + 1e-12 * step:
                 break
         # The profile jumps over the cut. That sets no limit at an open bound such as sigma = 0,
-        # nor after level ground, where what ends it is an overflow or a failed refit.
-        value, level = origin + side * within[-1][0], was_level(within, step, cut)
-        unlimited = outside >= room or (level and not objective.jumps.any())
+        # nor far out or after level ground, where what ends it is an overflow or a failed refit.
+        value, (inside, fall) = origin + side * within[-1][0], within[-1]
+        has_failed = (inside > FAR * step and fall < 0.99 * cut) or was_level(within, step, cut)
+        unlimited = outside >= room or (has_failed and not objective.jumps.any())
         return End(bound if unlimited else value, self.behind(value)[0])
 
 

@@ -117,14 +117,7 @@ class Search:
     def descend(self, trials: FloatArray, iterations: int) -> tuple[FloatArray, FloatArray]:
         """Where the trials lead, and their scores."""
         trials, rss = self.projection.descend(trials, iterations)
-        return trials, scored(self.projection.problem, trials, rss, self.data.gaps)
-
-
-def scored(problem: Problem, trials: FloatArray, rss: FloatArray, gaps: FloatArray) -> FloatArray:
-    """The sums of squares, raised for curves whose shape data with these `gaps` cannot show."""
-    # Such a curve can pass through a few more points than it has parameters.
-    spare = max(len(problem.y) - trials.shape[1] - 3, 1)
-    return np.asarray(rss * np.exp(handicap(problem, trials, gaps) / spare))
+        return trials, rss * handicaps(self.projection.problem, trials, self.data.gaps)
 
 
 def closeness(problem: Problem) -> float:
@@ -132,10 +125,11 @@ def closeness(problem: Problem) -> float:
     return float(np.exp(CLOSE / len(problem.y)))
 
 
-def handicap(problem: Problem, trials: FloatArray, gaps: FloatArray) -> FloatArray:
-    """What it costs a curve to travel much further within the gaps than it gets across them.
+def handicaps(problem: Problem, trials: FloatArray, gaps: FloatArray) -> FloatArray:
+    """A factor on each sum of squares: over 1 if data with these `gaps` cannot show the curve.
 
-    A wave does so in most of them, and a spike in a few.
+    It then travels much further within the gaps than it gets across them. A wave does so in most
+    of them, and a spike in a few.
     """
     uneven = np.linspace(0.8, 1.2, len(problem.y))  # or a wave could repeat in step with the shares
     shares = (0, HAIR, 0.29 * uneven, 0.63 * uneven, 1)
@@ -146,7 +140,9 @@ def handicap(problem: Problem, trials: FloatArray, gaps: FloatArray) -> FloatArr
     # A wave may turn many times between two shares, which only its slope shows.
     travelled = np.maximum(travels.sum(axis=1), is_wave * moves[0].sum(axis=1) / HAIR)
     is_rapid = travelled > 2.5 * np.nansum(np.abs(curves[-1] - curves[0]), axis=1)
-    return np.asarray(is_rapid * np.where(is_wave, SURPRISING, IMPLAUSIBLE))
+    # Such a curve can pass through a few more points than it has parameters.
+    spare = max(len(problem.y) - trials.shape[1] - 3, 1)
+    return np.asarray(np.exp(is_rapid * np.where(is_wave, SURPRISING, IMPLAUSIBLE) / spare))
 
 
 def too_steep(problem: Problem, trials: FloatArray) -> Mask:

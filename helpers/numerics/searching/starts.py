@@ -10,6 +10,7 @@ from helpers.numerics.arrays import FloatArray
 from helpers.numerics.squares.derivatives import Linearisation
 from helpers.numerics.squares.problem import Problem
 
+MOST_TURNS = 20  # of a curve that is no wave
 MOST_CELLS = 2**15  # of a spectrum of uneven x: enough for 8,000 cycles
 
 
@@ -22,6 +23,14 @@ def probe_sets(problem: Problem, start: FloatArray) -> Iterator[FloatArray]:
     # Far from a start that the reader gave, a call may never end, or fill the memory.
     near = problem.clip(start * rng.uniform(0.5, 1.5, draws.shape))
     yield from np.where(np.abs(start) > 0, near, draws)
+
+
+def oscillates(problem: Problem, start: FloatArray) -> bool:
+    """Whether a model's curve can turn again and again."""
+    curves = problem.curves(np.array([*probe_sets(problem, start)]))
+    slopes = np.diff(curves[:, np.argsort(np.atleast_2d(problem.x)[0])])
+    signs = np.sign(slopes) * (np.abs(slopes) > 1e-6 * np.abs(curves).max(axis=1, keepdims=True))
+    return bool((signs[:, 1:] * signs[:, :-1] < 0).sum(axis=1).max() > MOST_TURNS)
 
 
 def dimensions(problem: Problem) -> FloatArray:

@@ -5,37 +5,40 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from helpers.numerics.arrays import FloatArray, norm
+from helpers.numerics.arrays import FloatArray, Mask, norm
 from helpers.numerics.searching.starts import spectrum
 from helpers.numerics.squares.problem import Problem
 
 NOISE_FLOOR = 1 / 6  # the median amplitude of mere noise is more than this share of its highest
 
 
-def thinned(problem: Problem, size: int, rng: np.random.Generator) -> Problem:
+def thinned(
+    problem: Problem, size: int, rng: np.random.Generator, kept: Mask | bool = False
+) -> Problem:
     """A random sample of about `size` points, weighted to have the same sum of squares on average.
 
-    Unusual values of y are likelier to be drawn, so that a narrow peak is not lost.
+    Unusual values of y are likelier to be drawn, so that a narrow peak is not lost. Points that are
+    `kept` are sure to be.
     """
     if len(problem.y) <= 1.5 * size:
         return problem
     unusual = (problem.weights * (problem.y - np.median(problem.y))) ** 2 + 1e-300
-    chance = np.minimum(size * (0.6 / len(unusual) + 0.4 * unusual / unusual.sum()), 1)
+    chance = np.clip(size * (0.6 / len(unusual) + 0.4 * unusual / unusual.sum()), kept, 1)
     rows = rng.random(len(chance)) < chance
     weights = problem.weights[rows] / chance[rows] ** 0.5
     return replace(problem, x=problem.x[..., rows], y=problem.y[rows], weights=weights)
 
 
-def smoothed(problem: Problem) -> Problem:
+def smoothed(problem: Problem, may_be_a_wave: bool) -> Problem:
     """y as a running mean, so that a sample of it still shows a signal fainter than the noise.
 
     The window is the one in which each point is best predicted by its neighbours. It is too short
-    to erase a wave that stands out.
+    to erase a wave that stands out, if the model `may_be_a_wave`.
     """
     if problem.x.ndim > 1:
         return problem
-    amplitudes = spectrum(problem.x, problem.gaps.item(), problem.y)
-    cycles = amplitudes.argmax() / 4 if np.median(amplitudes) < NOISE_FLOOR else 0
+    amplitudes = spectrum(problem.x, problem.gaps.item(), problem.y) if may_be_a_wave else [1]
+    cycles = np.argmax(amplitudes) / 4 if np.median(amplitudes) < NOISE_FLOOR else 0
     windows = [3**i for i in range(1, 12) if 3**i < len(problem.y) / max(100, 2 * cycles)]
     if not windows:
         return problem

@@ -113,7 +113,7 @@ def tightened(function: Callable[..., Any]) -> Callable[..., Any]:
     return tight
 
 
-def solver_error(function: Callable[[FloatArray], FloatArray], points: FloatArray) -> FloatArray:
+def solver_error(function: Callable[[FloatArray], Any], points: FloatArray) -> FloatArray:
     """How far values change when the tolerances are `tightened`."""
     loose = function(points)  # first, to show the size of the solution
     error: FloatArray = tightened(function)(points) - loose
