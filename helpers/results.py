@@ -127,6 +127,10 @@ class Fit(Printed):
         By default the values span the 99.5% interval.
         """
         check_names([name], self.names)
+        if self.loglik == math.inf:
+            raise FitError(
+                "The fit is exact, so log L is infinite and has no profile. Give `yerr`."
+            )
         i = self.names.index(name)
         with self._refitting():
             axis = self._profile_axis(i) if values is None else column("values", values)

@@ -207,3 +207,11 @@ def test_the_band_of_a_corner_that_may_be_anywhere_stays_by_the_data():
     x = np.linspace(0, 10, 21)
     y = stick(x, 1, 0.2, 0.8, 5) + np.random.default_rng(128).normal(0, 0.7, 21)
     assert np.abs(np.array(fit_curve(stick, x, y).band(x)) - y).max() < 4 * 0.7
+
+
+def test_exact_data_have_no_profile_until_they_have_error_bars():
+    x = np.arange(6.0)
+    with pytest.raises(FitError, match="yerr"):
+        fit_curve(lambda x, a, b: a + b * x, x, 1 + 2 * x).profile("a")
+    fit = fit_curve(lambda x, a: a + 2 * x, x, 1 + 2 * x, yerr=1)
+    assert fit.profile("a", [0, 2]).loglik == pytest.approx([fit.loglik - 3] * 2)

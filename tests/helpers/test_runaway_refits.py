@@ -89,3 +89,11 @@ def test_the_height_of_a_stretched_decay_that_may_be_a_power_law_has_no_limit(se
     fit, limit = fit_curve(stretched, x, y, start=[10, 3, 0.4]), fit_curve(power_law, x, y)
     assert limit.rss < fit.rss * (1 + stats.t.ppf(0.975, 9) ** 2 / 9)
     assert fit.confint().loc["a", "upper"] == np.inf
+
+
+def test_an_amplitude_at_the_year_0_has_a_limit_though_it_lies_decades_away():
+    year = np.linspace(1990, 2020, 8)
+    y = 5 * np.exp(-0.03 * (year - 1990)) + np.random.default_rng(4).normal(0, 0.424, 8)
+    upper = fit_curve(lambda x, a, k: a * np.exp(-k * x), year, y).confint().loc["a", "upper"]
+    in_logs = fit_curve(lambda x, log_a, k: np.exp(log_a - k * x), year, y, start=[61.3, 0.03])
+    assert np.log(upper) == pytest.approx(in_logs.confint().loc["log_a", "upper"], abs=0.01)

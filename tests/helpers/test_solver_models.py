@@ -239,3 +239,14 @@ def test_fsolve_prints_nothing_when_it_is_tried_on_columns(capfd):
     volts = np.linspace(0.5, 0.9, 12)
     fit_curve(diode, volts, diode(volts, 1e-8, 10) + noise(12, 1e-4, 0), start=[1e-8, 10]).confint()
     assert capfd.readouterr().err == ""
+
+
+def test_the_time_of_a_bolus_cannot_be_told_from_its_size_even_from_a_start_on_a_sample():
+    def bolus(t, at, size, k):
+        times = np.r_[at, t[t >= at]]
+        late = integrate.odeint(lambda c, _: -k * c, size, times, rtol=1e-10, atol=1e-12)[1:, 0]
+        return np.r_[np.zeros(len(t) - len(late)), late]
+
+    t = np.arange(20.0)
+    with pytest.raises(FitError, match="at and size cannot be told apart"):
+        fit_curve(bolus, t, bolus(t, 4.5, 10, 0.3) + noise(20, 0.2, 0), start=[5, 10, 0.3])

@@ -160,7 +160,8 @@ class Profile:
             # A secant's error is about the product of its two misses.
             if abs(miss * last_miss) < 2e-7 and abs(guess - distance) < 1e-3 * distance:
                 (point, trend, _), move = self.behind(value), side * (min(guess, room) - distance)
-                if is_far(objective, point).any() and was_level(within, step, cut):
+                ran_off = np.delete(is_far(objective, point), self.index).any()
+                if ran_off and was_level(within, step, cut):
                     return End(bound, point)  # refits that cannot keep up have ended it
                 is_short = np.abs(move * trend / objective.widths).max() < 0.01  # or it may bend
                 return End(value + move, objective.clip(point + is_short * move * trend))
