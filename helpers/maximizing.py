@@ -15,6 +15,7 @@ from helpers.numerics.arrays import FloatArray
 from helpers.numerics.climbing.ascent import NoMaximum, possible_start
 from helpers.numerics.climbing.curvature import Surface, first_widths, uneven
 from helpers.numerics.climbing.mistakes import is_a_hump, takes_a_log
+from helpers.numerics.fitting.rounding import bridged_to_zero
 from helpers.numerics.fitting.survey import find_round_turns
 from helpers.numerics.profiling.function import Function
 from helpers.numerics.squares.solvers import Limited, skips_nearby, solver_error
@@ -91,6 +92,7 @@ def maximize(loglik: Callable[..., Any], *, start: Start, bounds: Bounds | None 
         try:
             beside = uneven(surface, point, first_widths(point))  # where no constant is log 1
             is_logged = takes_a_log(Pointwise(loglik, parameters.arguments), beside)
+            surface = surface if limited.work else bridged_to_zero(surface, point)
             top, estimate, turns = find_round_turns(
                 surface, point, beside, is_logged, may_probe=not limited.work
             )

@@ -48,8 +48,10 @@ def test_a_spot_on_an_image(seed):
     assert_found(spot, x, rng.poisson(spot(x, *truth)), truth, noise="poisson")
 
 
-def test_a_stray_point_does_not_take_the_place_of_a_broad_peak():
+@pytest.mark.parametrize("glitch", [[30], [13, 25], [19, 20]])
+def test_a_glitch_does_not_take_the_place_of_a_broad_peak(glitch):
     rng, x = np.random.default_rng(0), np.linspace(0, 100, 3000)
-    truth = [1.5, 40, 3, 2, 0.01]
-    y = line_on_a_slope(x, *truth) + rng.normal(size=3000) + 30 * (np.arange(3000) == 2500)
+    truth = [1, 40, 3, 2, 0.01]
+    y = line_on_a_slope(x, *truth) + rng.normal(size=3000)
+    y[2500 : 2500 + len(glitch)] += glitch
     assert_found(line_on_a_slope, x, y, truth)

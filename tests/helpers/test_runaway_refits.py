@@ -97,3 +97,25 @@ def test_an_amplitude_at_the_year_0_has_a_limit_though_it_lies_decades_away():
     upper = fit_curve(lambda x, a, k: a * np.exp(-k * x), year, y).confint().loc["a", "upper"]
     in_logs = fit_curve(lambda x, log_a, k: np.exp(log_a - k * x), year, y, start=[61.3, 0.03])
     assert np.log(upper) == pytest.approx(in_logs.confint().loc["log_a", "upper"], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", [1, 19, 24])
+def test_a_gompertz_plateau_is_not_reached_from_beyond_a_seam(seed):
+    def gompertz(x, top, b, k):
+        return top * np.exp(-b * np.exp(-k * x))
+
+    x = np.linspace(0, 10, 8)
+    y = gompertz(x, 10, 4, 0.18) + 0.4 * np.random.default_rng(seed).normal(size=8)
+    positive = fit_curve(gompertz, x, y, bounds=dict.fromkeys(["top", "b", "k"], (0, None)))
+    lowest = fit_curve(gompertz, x, y).confint().loc["top", "lower"]
+    assert lowest == pytest.approx(positive.confint().loc["top", "lower"], rel=1e-3)
+
+
+def test_a_dose_response_does_not_slip_to_its_mirror_image():
+    def response(x, low, high, half, hill):
+        return low + (high - low) / (1 + (half / x) ** hill)
+
+    x = np.linspace(0.5, 10, 12)
+    y = response(x, 1, 10, 6, 2) + 0.5 * np.random.default_rng(15).normal(size=12)
+    rising = fit_curve(response, x, y, bounds={"hill": (0, None)}).confint().to_numpy()
+    assert fit_curve(response, x, y).confint().to_numpy() == pytest.approx(rising, rel=1e-2)

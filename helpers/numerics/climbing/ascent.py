@@ -26,6 +26,7 @@ from helpers.numerics.climbing.curvature import (
 )
 
 CLIFF = 12.0  # a jump down in log L that no interval crosses, so that it may as well be to −∞
+LONGEST = 1e12  # the most by which a parameter grows in one walk
 
 
 class NoMaximum(Exception):
@@ -123,6 +124,7 @@ def _walk(
     that ends in a cliff counts as barred: the surface comes back with a floor half-way down.
     """
     axis, width, shrunk, stretches = np.eye(len(point))[index], 0.0, False, 0
+    longest = LONGEST * max(step, abs(point[index]))
     for _ in range(1500):
         trials = [surface.clip(point + side * step * axis) for side in (1, -1)]
         values = [-math.inf if t[index] == point[index] else surface(t) for t in trials]
@@ -131,6 +133,8 @@ def _walk(
         onto_bound = trials[best][index] in (surface.low[index], surface.high[index])
         if values[best] > value + (0 if onto_bound else negligible(value) / 100):
             point, value, step, width = trials[best], values[best], 2 * step, 0.0
+            if step > longest:  # the others may need to move before this one goes any further
+                return surface, point, value, step, False
         elif (
             CLIFF < fall < math.inf
             and 0 < value - values[best] < 1e4 * negligible(value)

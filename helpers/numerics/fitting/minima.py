@@ -53,6 +53,8 @@ def lowest_nearby(problem: Problem, best: Solution, known: bool, searched: bool)
     """A corner or a jump makes a shallow minimum between every pair of points near it."""
     for _ in range(20 if best.sound and not problem.integrates else 0):
         variance = 1.0 if known else best.local.deviance / len(problem.y)
+        if not variance:
+            break
         curve = Curve(problem, best, partial(np.multiply, -0.5 / variance), variance**0.5)
         if not (curve.is_rough() if searched else curve.is_cornered):
             break

@@ -19,6 +19,7 @@ from helpers.numerics.climbing.ascent import (
 from helpers.numerics.climbing.curvature import Surface, first_widths, stairs, uneven
 from helpers.numerics.climbing.mistakes import refuse_mistakes, refuse_teeth
 from helpers.numerics.climbing.tracing import is_lost
+from helpers.numerics.fitting.rounding import out_of_rounding
 from helpers.numerics.fitting.turns import Turns
 from helpers.numerics.profiling.branches import find_branches
 from helpers.numerics.profiling.function import Function
@@ -64,7 +65,7 @@ def find_maximum(
         with suppress(NoMaximum):
             point = climb(surface, start, ~held).point
     for _ in range(10):
-        peak = _climb_from(surface, point)
+        peak = out_of_rounding(_climb_from(surface, point), start)
         # Far from the peak, a penalty or rounding error can also make level ground and jumps.
         jumps = _stairs_near(peak.surface, peak.point, peak.widths * ~held, short * held)
         peak = peak._replace(widths=np.where(jumps, short, peak.widths))  # a walk finds no width

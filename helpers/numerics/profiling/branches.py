@@ -7,9 +7,8 @@ import numpy as np
 from helpers.numerics.arrays import FloatArray, Mask, sum_of_squares
 from helpers.numerics.profiling.jumps import explore
 from helpers.numerics.profiling.objective import Objective
-from helpers.numerics.profiling.profiles import BetterMaximum, is_higher
+from helpers.numerics.profiling.profiles import BARRIER, BetterMaximum, is_higher
 
-BARRIER = 12.0  # a scan turns back at this fall in log L: a maximum beyond it is another story
 BLOCK = 10  # points of a scan that are refitted at a time
 
 

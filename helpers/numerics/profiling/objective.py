@@ -1,6 +1,7 @@
 """A log-likelihood near its maximum: all that a profile needs to know of any fit."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from copy import copy
 from functools import cached_property
 from typing import Any, Self
@@ -15,6 +16,17 @@ ROUGH = 0.4  # a `roughness` above this, over ±4 standard errors, may hide othe
 # Distances in standard errors at which a profile is scanned: close at first, then ever wider.
 LADDER = np.cumsum(0.5 * 1.3 ** (np.arange(100) // 10))
 FENCES = (1e6, 1e3)  # in standard errors: tried in turn on a refit that ends in rounding error
+
+
+def is_on_stairs(loglik: Callable[[FloatArray], Any], point: FloatArray, is_huge: Mask) -> bool:
+    """Whether log L is roughly level but ragged as the huge parameters shrink together.
+
+    That is how rounding shows in 1 − exp(−x / τ) at a huge τ.
+    """
+    if not is_huge.any():
+        return False
+    heights = loglik(point * (1 - np.outer(range(12, 25), is_huge) / 50))
+    return bool(np.ptp(heights) < 100 and jitter(heights) > 3e-3)
 
 
 class Objective(ABC):
@@ -113,13 +125,10 @@ class Objective(ABC):
             step = (self.widths * ~self.jumps + 1e-9 * moves[row]) * np.cos(np.arange(len(point)))
             step *= (point != self.low) & (point != self.high)
             # Short steps show terms that cancel. Longer ones show stairs, as of 1 − cdf in a tail.
-            lines = {3 * size: np.outer(range(3, 16), size * step) for size in (1e-4, 1e-2)}
-            # Those of 1 − exp(−x / τ) at a huge τ show only in steps that grow with it.
-            if (is_huge := moves[row] > FENCES[0] * self.widths).any():
-                lines[3e-3] = np.outer(range(12, 25), point * is_huge / 50)
+            lines = ((size, point + np.outer(range(3, 16), size * step)) for size in (1e-4, 1e-2))
             is_lost[row] = any(
-                most < jitter(self.loglik(point + line)) < np.inf for most, line in lines.items()
-            )
+                3 * size < jitter(self.loglik(line)) < np.inf for size, line in lines
+            ) or is_on_stairs(self.loglik, point, moves[row] > FENCES[0] * self.widths)
         return is_lost
 
     def require_computable(self, points: FloatArray) -> None:

@@ -19,6 +19,8 @@ Walk = Generator[tuple[int, list[FloatArray]], tuple[FloatArray, float, float], 
 MOST_GROWTH = 14.0  # in the log of a guess: much further off, log L may be mere rounding error
 HALVINGS = 3  # how many times a step along a bending ridge may be halved
 FAR = 1e3  # in first steps: a profile that is level this far out sets no limit
+BARRIER = 12.0  # a fall in log L so deep that a maximum beyond it is another story
+SEAMLESS = 3.0  # in log L: the most by which +∞ and −∞ may differ, and still be one place
 BETTER = 1e-3  # the least rise in log L that counts as a better maximum
 
 
@@ -95,7 +97,7 @@ class Profile:
         if halvings and height > guessed + self.objective.BEND:
             yield from self.fall(value - move / 2, halvings - 1, cut)
             return (yield from self.fall(value, halvings - 1, cut))
-        if height < self.objective.value - cut:
+        if cut < self.objective.value - height < BARRIER:
             point, height = yield from self.returned(point, height)
         if is_higher(self.objective, height):
             raise BetterMaximum(point)
@@ -114,13 +116,15 @@ class Profile:
         Out there it has no slope to bring it back. Nor need it come back from the same side: as a
         rate passes through 0, its time constant leaves for +∞ and returns from −∞.
         """
-        home, widths, found = self.objective.point, self.objective.widths, point
-        far = is_far(self.objective, point)
-        for side in (1, -1) if far.any() and not far[self.index] else ():
-            way = side * (found - home) / np.abs((found - home) / widths)[far].min()
-            guesses = [np.where(far, home + distance * way, found) for distance in (1, 6, 36)]
+        objective, home, found = self.objective, self.objective.point, point
+        if not (far := is_far(objective, found)).any() or far[self.index]:
+            return point, height
+        way = (found - home) / np.abs((found - home) / objective.widths)[far].min()
+        here, opposite = objective.loglik(np.array([found, np.where(far, 2 * home - found, found)]))
+        for side in (1, -1) if abs(here - opposite) < SEAMLESS else (1,):
+            guesses = [np.where(far, home + side * reach * way, found) for reach in (1, 6, 36)]
             other, reached, _ = yield self.index, guesses
-            if reached > height + BETTER:
+            if reached > height + BETTER and (side > 0 or not is_higher(objective, reached)):
                 point, height = other, reached
         return point, height
 

@@ -34,8 +34,10 @@ def zoomed(
         signal, count = (data.y - at.curve)[near], FIRST_DRAW * len(search.unknown)
         fresh = draw_starts(close, search.powers, signal, count, rng)
         search.explore(np.where(rng.random(fresh.shape) < rng.random((count, 1)), fresh, best))
-        (end,), (rss,) = projection.on(data).descend(search.found[[search.scores.argmin()]], LONG)
-        if not rss < at.deviance * (1 - CLEAR**2 / len(data.y)):
+        end = projection.on(data).descend(search.found[[search.scores.argmin()]], LONG)[0][0]
+        # A spike through two points is a glitch, and determines no peak.
+        gains = np.sort(at.residuals**2 - data.weigh(end).residuals ** 2)[:-2]
+        if not gains.sum() > 0:
             break
         best = end
     return best

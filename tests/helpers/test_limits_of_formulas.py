@@ -1,0 +1,70 @@
+"""Textbook formulas that lose their digits at a limit, against the same written with care."""
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+from helpers import fit_curve, maximize
+
+POSITIVE = (0, None)
+
+
+@pytest.mark.parametrize("seed", [2, 3, 5, 9, 50])
+def test_counts_that_rise_with_no_plateau_in_sight(seed):
+    x = np.linspace(1, 10, 6)
+    counts = np.random.default_rng(seed).poisson(150 * (1 - np.exp(-x / 35)))
+    best = optimize.minimize(
+        lambda p: -stats.poisson.logpmf(counts, -p[0] / p[1] * np.expm1(-x * p[1])).sum(),
+        [4, 0.01],
+        method="Nelder-Mead",
+        options={"xatol": 1e-9, "fatol": 1e-11},
+    )
+    fit = maximize(
+        lambda a, tau: stats.poisson.logpmf(counts, a * (1 - np.exp(-x / tau))).sum(), start=[50, 8]
+    )
+    assert fit.loglik == pytest.approx(-best.fun, abs=1e-6)
+    assert 1 / fit.params["tau"] == pytest.approx(best.x[1], abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 7, 23])
+def test_a_frailty_that_may_be_0(seed):
+    rng = np.random.default_rng(seed)
+    t = 24 * (rng.exponential(size=150) / rng.gamma(2, 0.5, 150)) ** (1 / 1.5)
+    died, t = t < 48, np.minimum(t, 48)
+
+    def fitted(log1p):
+        def loglik(k, scale, theta):
+            hazard = (t / scale) ** k
+            return np.sum(
+                died * np.log(k * hazard / t) - (1 / theta + died) * log1p(theta * hazard)
+            )
+
+        bounds = dict.fromkeys(["k", "scale", "theta"], POSITIVE)
+        return maximize(loglik, start=[1, 10, 1], bounds=bounds).to_frame().to_numpy()
+
+    textbook, careful = fitted(lambda x: np.log(1 + x)), fitted(np.log1p)
+    assert textbook == pytest.approx(careful, rel=1e-3, nan_ok=True)
+
+
+@pytest.mark.parametrize("scale", [1, 100, 1000])
+@pytest.mark.parametrize("seed", range(3))
+def test_lifetimes_of_which_nearly_all_are_censored(seed, scale):
+    t = 5e4 * np.random.default_rng(seed).weibull(1.5, 300)
+    failed, t = t < 4000, np.minimum(t, 4000)
+
+    def loglik(k, scale):
+        return np.sum(failed * (np.log(k / scale) + (k - 1) * np.log(t / scale)) - (t / scale) ** k)
+
+    k = optimize.brentq(
+        lambda k: 1 / k + np.log(t[failed]).mean() - t**k @ np.log(t) / np.sum(t**k), 0.1, 30
+    )
+    fit = maximize(loglik, start=[1, scale], bounds={"k": POSITIVE, "scale": POSITIVE})
+    assert fit.estimate == pytest.approx([k, (np.sum(t**k) / failed.sum()) ** (1 / k)], rel=1e-4)
+
+
+def test_an_exact_step_among_thousands_of_points():
+    def step(x, rise, at, level):
+        return np.where(x > at, rise, 0) + level
+
+    x = np.linspace(0, 100, 6000)
+    assert fit_curve(step, x, step(x, 3, 37, 2.0)).estimate == pytest.approx([3, 37, 2], abs=0.02)
