@@ -119,3 +119,21 @@ def test_a_dose_response_does_not_slip_to_its_mirror_image():
     y = response(x, 1, 10, 6, 2) + 0.5 * np.random.default_rng(15).normal(size=12)
     rising = fit_curve(response, x, y, bounds={"hill": (0, None)}).confint().to_numpy()
     assert fit_curve(response, x, y).confint().to_numpy() == pytest.approx(rising, rel=1e-2)
+
+
+def test_a_prediction_from_a_decay_that_may_bend_the_other_way():
+    def decay(x, a, tau, c):
+        return a * np.exp(-x / tau) + c
+
+    x, rates = np.linspace(0, 5, 12), np.linspace(-0.5, 0.5, 4000)[:, None]
+    y = decay(x, 10, 8, 2) + np.random.default_rng(76).normal(0, 0.25, 12)
+    fit = fit_curve(decay, x, y)
+    shapes = np.exp(-rates * np.r_[x, 8])
+    shapes -= shapes[:, :-1].mean(axis=1, keepdims=True)
+    inside, there, squares = shapes[:, :-1], shapes[:, -1], np.sum(shapes[:, :-1] ** 2, axis=1)
+    sizes = inside @ y / squares
+    room = fit.rss * (1 + stats.t.ppf(0.975, 9) ** 2 / 9) - (12 * y.var() - sizes**2 * squares)
+    half = np.sqrt(np.where(room > 0, room, np.nan) * (1 / 12 + there**2 / squares))
+    centre = y.mean() + sizes * there
+    later = fit.derived(later=lambda a, tau, c: decay(8, a, tau, c)).confint().values[0]
+    assert later == pytest.approx([np.nanmin(centre - half), np.nanmax(centre + half)], abs=5e-3)

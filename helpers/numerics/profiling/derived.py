@@ -1,6 +1,7 @@
 """Profiles and intervals of a function of the parameters."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -75,19 +76,25 @@ def _slices(tied: Derived, cut: float) -> tuple[list[FloatArray], list[int]]:
     limits, points = map(np.array, zip(*interval_ends(base, [*range(size)], cut), strict=True))
     spans, held = limits.reshape(-1, 2), np.arange(size).repeat(2)
 
-    def is_inside(points: FloatArray) -> Mask:
+    def is_inside(points: FloatArray, excused: Any = False) -> Mask:
         """On its way, a walk may have slipped to a twin, such as another turn of a phase."""
-        return np.asarray(np.isclose(points.clip(*spans.T), points).all(axis=1))
+        return np.asarray((np.isclose(points.clip(*spans.T), points) | excused).all(axis=1))
 
     is_far = np.isinf(limits) & is_inside(points)
     endless = [side for side in SIDES if any(_grows_with(tied, p, side) for p in points[is_far])]
+    # A ridge that leaves for +∞ comes back from −∞, as when a slow decay straightens and then bends
+    # the other way. A function that stays finite, such as a prediction, goes on along it.
+    # A walk along the spring would return by itself, but a slice holds the parameter that left.
+    returns = is_far & (not endless)
+    points, held = np.r_[points, 2 * base.point - points[returns]], np.r_[held, held[returns]]
     reach = np.abs((points - base.point) / base.widths)[range(len(held)), held] + 1e-9
     spaced = np.sinh(SHARES[:, None, None] * np.arcsinh(reach[:, None]))  # far off, by factors
     guesses = np.concatenate(points + (1 - spaced / spaced[-1]) * (base.point - points))
     held = np.tile(held, len(SHARES))
     points, heights, _ = base.refit_best(guesses[:, None], held, exact=False)
     points = with_signs_of(base.point, base.clip, base.loglik, points)
-    kept = is_inside(points) & (heights > base.value - cut - 1e-4)
+    kept = is_inside(points, np.isinf(spans).any(axis=1) & returns.any())
+    kept &= heights > base.value - cut - 1e-4
     return [tied.extended(points[kept & (held == i)]) for i in range(size)], endless
 
 
