@@ -68,3 +68,12 @@ def test_an_exact_step_among_thousands_of_points():
 
     x = np.linspace(0, 100, 6000)
     assert fit_curve(step, x, step(x, 3, 37, 2.0)).estimate == pytest.approx([3, 37, 2], abs=0.02)
+
+
+@pytest.mark.parametrize("unit", [2e5, 1e6, 1e12, 1e23])
+def test_corners_far_from_the_start_are_not_taken_for_rounding(unit):
+    y = unit * np.random.default_rng(1).lognormal(0, 0.6, 25)
+    fit = maximize(
+        lambda m, b: np.sum(-np.log(2 * b) - abs(y - m) / b), start=[1, 1], bounds={"b": POSITIVE}
+    )
+    assert fit.estimate == pytest.approx([np.median(y), np.mean(abs(y - np.median(y)))], rel=1e-4)

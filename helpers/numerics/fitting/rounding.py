@@ -12,6 +12,7 @@ from helpers.numerics.climbing.ascent import NoMaximum, Peak, climb
 from helpers.numerics.climbing.curvature import Surface, first_widths
 from helpers.numerics.profiling.objective import FENCES, is_on_stairs
 
+HUGE = 1e10  # in first widths: nearer than this, rounding makes no maxima
 NEAR_ZERO = 1e-5  # of its start: where a parameter is at its limit, and a formula still has digits
 
 
@@ -21,7 +22,7 @@ def out_of_rounding(peak: Peak, start: FloatArray) -> Peak:
     If it leapt a pole, as a time constant may, the maximum lies back from the other side.
     """
     room, surface = FENCES[0] * first_widths(start), peak.surface
-    is_huge = np.abs(peak.point - start) > room
+    is_huge = np.abs(peak.point - start) > HUGE * first_widths(start)
     if not is_on_stairs(partial(np.apply_along_axis, surface, -1), peak.point, is_huge):
         return peak
     fenced = replace(surface, low=surface.clip(start - room), high=surface.clip(start + room))

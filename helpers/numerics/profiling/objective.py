@@ -19,14 +19,14 @@ FENCES = (1e6, 1e3)  # in standard errors: tried in turn on a refit that ends in
 
 
 def is_on_stairs(loglik: Callable[[FloatArray], Any], point: FloatArray, is_huge: Mask) -> bool:
-    """Whether log L is roughly level but ragged as the huge parameters shrink together.
+    """Whether log L is ragged as the huge parameters shrink together, and no lower far nearer 0.
 
-    That is how rounding shows in 1 − exp(−x / τ) at a huge τ.
+    That is how rounding shows in 1 − exp(−x / τ) at a huge τ. A real peak may be ragged too.
     """
     if not is_huge.any():
         return False
-    heights = loglik(point * (1 - np.outer(range(12, 25), is_huge) / 50))
-    return bool(np.ptp(heights) < 100 and jitter(heights) > 3e-3)
+    heights = loglik(point * np.where(is_huge, np.c_[[1e-3, *np.arange(26, 39) / 50]], 1))
+    return bool(heights[0] > np.median(heights[1:]) - 1 and 3e-3 < jitter(heights[1:]) < np.inf)
 
 
 class Objective(ABC):
