@@ -1,5 +1,7 @@
 """Profiles on which another parameter runs off to infinity, against closed forms."""
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -55,8 +57,10 @@ def test_the_amplitude_of_a_decay_that_may_be_growth(seed):
         assert falls == pytest.approx([CHI2 / 2] * 2, abs=0.01)
 
 
-@pytest.mark.parametrize("lowest", [None, 0])
-@pytest.mark.parametrize("seed", [1, 5, 7, 9, 10, 12])
+@pytest.mark.parametrize(
+    ("seed", "lowest"),
+    [*itertools.product([1, 5, 7, 9, 10, 12], [None, 0]), (14, None), (42, None), (55, None)],
+)
 def test_the_initial_slope_of_a_rise_with_no_plateau_in_sight(seed, lowest):
     def rise(x, a, tau):
         return a * (1 - np.exp(-x / tau))  # mere rounding error at a huge tau

@@ -90,6 +90,12 @@ class Derived(Function):
         other.axes[-1, self.axes[held].any(axis=0)] = 0
         return other
 
+    def stiffened(self, share: float) -> "Derived":
+        """The same, with only a share of the slack and of the steps."""
+        other = self.at(self.point[:-1], self.held)
+        other.slack, other.axes = share * other.slack, share * other.axes
+        return other
+
     def holding(self, index: int) -> "Derived":
         """The same with one more parameter held. If that places a corner, the rest are smooth."""
         other = copy(self)
