@@ -19,6 +19,12 @@ ROUNDING = (
     "A probability that rounds to 0 or 1 makes 0·log 0, which is NaN: write such terms with "
     "a `logpmf`, as in `stats.bernoulli.logpmf(y, p)`."
 )
+LOOSE_SOLVER = (
+    "The solver's own error is large enough to spoil this fit. Tighten `rtol` and `atol`, as in "
+    "`rtol=1e-8, atol=1e-10`. For small quantities, `atol` must be smaller still, and so must a "
+    "root finder's `xtol`. If an input is brief, as a dose is, set `max_step` (`hmax` in `odeint`) "
+    "below its length."
+)
 
 
 def curve_notes(solution: Solution, noise: Noise, parameters: Parameters) -> Iterator[str]:
@@ -55,7 +61,7 @@ def require_sound(
     """Refuse anything but a minimum that determines every parameter, and say why."""
     local = solution.local
     if problem.solves and is_spoilt_by_solver(problem, solution, noise.known):
-        raise no_maximum(NoMaximum(local.params, "solver"), parameters)
+        raise FitError(LOOSE_SOLVER)
     if (coarse := in_small_steps(problem, local)).any():
         raise FitError(
             f"The model moves in small steps with {listing(compress(parameters.names, coarse))}, "
@@ -177,12 +183,7 @@ def no_maximum(failure: NoMaximum, parameters: Parameters) -> FitError:
                 "just after each jump, maximize over the other parameters, and compare the results."
             )
         case "solver":
-            return FitError(
-                "The solver's own error is large enough to spoil this fit. Tighten `rtol` and "
-                "`atol`, as in `rtol=1e-8, atol=1e-10`. For small quantities, `atol` must be "
-                "smaller still, and so must a root finder's `xtol`. If an input is brief, as a "
-                "dose is, set `max_step` (`hmax` in `odeint`) below its length."
-            )
+            return FitError(LOOSE_SOLVER)
         case "noisy":
             return FitError(
                 f"log L is too noisy for its peak to be measured, at {where}. A parameter that is "

@@ -140,8 +140,7 @@ def _onwards(tied: Derived, start: FloatArray, side: int, cut: float) -> float:
     if not TINY < there.slack < np.inf:
         return float(start[-1])
     # Standard errors that dwarf the parameters would leave the spring far too slack.
-    if TINY / there.slack < (share := abs(start[-1] - tied.point[-1]) / there.widths[-1]) < 1:
-        there = there.stiffened(share)
+    there.stiffen(abs(start[-1] - tied.point[-1]))
     (end,) = together(there, [Profile(there, len(start) - 1).end(side, cut)])
     require_computable(there, [end])
     # Far out on a ridge the spring's steps may be so short that any ground seems level.

@@ -180,7 +180,8 @@ class Profile:
                 break
         # The profile jumps over the cut. That sets no limit at an open bound such as sigma = 0,
         # nor far out or after level ground, where what ends it is an overflow or a failed refit.
-        value, (inside, fall) = origin + side * within[-1][0], within[-1]
+        inside, fall = within[-1]
+        value = origin + side * inside
         has_failed = (inside > FAR * step and fall < 0.99 * cut) or was_level(within, step, cut)
         unlimited = outside >= room or (has_failed and not objective.jumps.any())
         return End(bound if unlimited else value, self.behind(value)[0])

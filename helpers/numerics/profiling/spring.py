@@ -90,11 +90,10 @@ class Derived(Function):
         other.axes[-1, self.axes[held].any(axis=0)] = 0
         return other
 
-    def stiffened(self, share: float) -> "Derived":
-        """The same, with only a share of the slack and of the steps."""
-        other = self.at(self.point[:-1], self.held)
-        other.slack, other.axes = share * other.slack, share * other.axes
-        return other
+    def stiffen(self, width: float) -> None:
+        """Before any walk, shrink the slack and the steps so that the function has this width."""
+        if TINY / self.slack < (share := width / norm(self.axes[-1])) < 1:
+            self.slack, self.axes = share * self.slack, share * self.axes
 
     def holding(self, index: int) -> "Derived":
         """The same with one more parameter held. If that places a corner, the rest are smooth."""

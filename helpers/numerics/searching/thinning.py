@@ -37,8 +37,7 @@ def smoothed(problem: Problem, may_be_a_wave: bool) -> Problem:
     """
     if problem.x.ndim > 1:
         return problem
-    amplitudes = spectrum(problem.x, problem.gaps.item(), problem.y) if may_be_a_wave else [1]
-    cycles = np.argmax(amplitudes) / 4 if np.median(amplitudes) < NOISE_FLOOR else 0
+    cycles = _clear_cycles(problem) if may_be_a_wave else 0
     windows = [3**i for i in range(1, 12) if 3**i < len(problem.y) / max(100, 2 * cycles)]
     if not windows:
         return problem
@@ -54,3 +53,9 @@ def smoothed(problem: Problem, may_be_a_wave: bool) -> Problem:
 
     best = min(windows, key=lambda window: norm(weights * (y - mean(window, leave_out=True))))
     return replace(problem, x=problem.x[order], y=mean(best), weights=weights)
+
+
+def _clear_cycles(problem: Problem) -> float:
+    """About how many cycles the strongest wave makes over x, or 0 if none stands out."""
+    amplitudes = spectrum(problem.x, problem.gaps.item(), problem.y)
+    return float(amplitudes.argmax() / 4) if np.median(amplitudes) < NOISE_FLOOR else 0
