@@ -23,10 +23,10 @@ def sum_of_squares(values: FloatArray) -> FloatArray:
     return np.asarray(np.fmin(np.vecdot(values, values), np.inf))
 
 
-def distinct(scores: FloatArray) -> NDArray[np.intp]:
+def distinct(scores: FloatArray, share: float = 1e-5) -> NDArray[np.intp]:
     """Indices of positive scores from lowest to highest, with one for each plateau or minimum."""
     order = np.argsort(scores, kind="stable")
-    return order[np.r_[True, scores[order[1:]] > (1 + 1e-5) * scores[order[:-1]]]]
+    return order[np.r_[True, scores[order[1:]] > (1 + share) * scores[order[:-1]]]]
 
 
 def on_side_of(
@@ -50,6 +50,17 @@ def roughness(values: FloatArray) -> float:
     fourth = second[2:] + second[:-2] - 2 * second[1:-1]
     high, low, size = [np.fmax.reduce(np.abs(d), axis=None) for d in (fourth, second, values)]
     return float(high / (low + 1e-10 * size + 1e-300))  # a straight line leaves only rounding
+
+
+def turns(values: FloatArray) -> NDArray[np.intp]:
+    """How often values change direction along the last axis, by more than rounding error.
+
+    >>> int(turns(np.sin(np.arange(10.0))))
+    3
+    """
+    steps = np.diff(values)
+    signs = np.sign(steps) * (np.abs(steps) > 1e-9 * np.abs(values).max(axis=-1, keepdims=True))
+    return np.asarray((signs[..., 1:] * signs[..., :-1] < 0).sum(axis=-1))
 
 
 def jitter(values: FloatArray) -> float:

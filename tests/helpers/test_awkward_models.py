@@ -1,6 +1,7 @@
 """Models that could be fitted wrongly without a sign: each gives the right result or an error."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -523,3 +524,14 @@ def test_fractions_outside_a_vectorized_function_of_integers_are_not_blamed_on_i
     )
     expected = np.linalg.lstsq(np.c_[x * (x > 4), np.full(20, np.median(x))], y)[0]
     assert fit.estimate == pytest.approx(expected)
+
+
+def test_a_corner_in_a_large_sample_takes_little_memory():
+    x = np.linspace(0, 10, 50_000)
+    y = stick(x, 1, 0.2, 1, 6) + np.random.default_rng(0).normal(size=len(x))
+    tracemalloc.start()
+    fit = fit_curve(stick, x, y, start=[1, 0.2, 1, 5])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert fit.params["k"] == pytest.approx(6, abs=0.1)
+    assert peak < 100 * y.nbytes

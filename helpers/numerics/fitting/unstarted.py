@@ -19,6 +19,7 @@ from helpers.numerics.fitting.minima import (
     with_rivals,
 )
 from helpers.numerics.searching.gentle import gentle_search
+from helpers.numerics.searching.handicaps import handicaps
 from helpers.numerics.searching.origins import Origin
 from helpers.numerics.searching.projection import Projection
 from helpers.numerics.searching.search import (
@@ -26,7 +27,6 @@ from helpers.numerics.searching.search import (
     RIVALS,
     STRONG_PATTERN,
     Search,
-    handicaps,
     pattern,
     too_steep,
 )
@@ -36,7 +36,7 @@ from helpers.numerics.searching.symmetries import (
     term_orders,
 )
 from helpers.numerics.searching.thinning import smoothed, thinned
-from helpers.numerics.searching.zooming import zoomed
+from helpers.numerics.searching.zooming import sharpened, zoomed
 from helpers.numerics.squares.descent import Effort, descend, minpack
 from helpers.numerics.squares.polish import Solution, polish
 from helpers.numerics.squares.problem import Problem
@@ -124,12 +124,13 @@ def from_search(
         leaders = np.r_[projection.on(smooth).descend(search.leaders(), 45)[0], leaders]
         if large:
             first = stand_in.deviances(leaders).argmin()
-            leaders[first] = zoomed(projection, stand_in, leaders[first], start, rng)
+            sharp = sharpened(projection, stand_in, leaders[first], leaders)
+            leaders[first] = zoomed(projection, stand_in, sharp, start, rng)
     if problem.has_errors_in_x:  # its minima lie too close together to be told apart afterwards
         leaders = np.array([plainest(projection, leader, start) for leader in leaders])
     if problem is not stand_in:
         leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
-    factors = handicaps(projection.problem, leaders, stand_in.gaps)
+    factors = handicaps(projection.problem, leaders, stand_in)
     scores = factors * problem.deviances(leaders)
     scores[factors > factors[scores.argmin()]] = np.inf  # polishing knows nothing of handicaps
     if problem.has_errors_in_x:

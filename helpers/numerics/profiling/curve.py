@@ -9,12 +9,13 @@ import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, roughness
 from helpers.numerics.profiling.objective import FENCES, ROUGH, Objective
-from helpers.numerics.searching.search import handicaps
+from helpers.numerics.searching.handicaps import handicaps
 from helpers.numerics.squares.descent import UNDAMPED, Effort, descend
 from helpers.numerics.squares.polish import Solution, polish
 from helpers.numerics.squares.problem import Problem
 
 NARROW = 1e-5  # a singular value too small for forward differences and normal equations to see
+SAMPLE = 2000  # points that stand for more, where only the shape of a curve matters
 
 
 class Curve(Objective):
@@ -82,9 +83,9 @@ class Curve(Objective):
             local = polish(replace(self.problem, low=low, high=high), points[i]).local
             points[i], deviances[i] = local.params, local.misfit**2
         if not exact and self.quick:  # as in a search, what the data cannot show is no rival
-            rows = slice(None, None, 1 + len(self.problem.y) // 2000)
+            rows = slice(None, None, 1 + len(self.problem.y) // SAMPLE)
             sample = self.problem.elsewhere(self.problem.x[..., rows])
-            wild = handicaps(sample, np.r_[points, [self.point]], self.problem.gaps) > 1
+            wild = handicaps(sample, np.r_[points, [self.point]], self.problem) > 1
             deviances[wild[:-1] & ~wild[-1]] = np.inf
         return points, self.of_deviance(deviances)
 
@@ -113,4 +114,12 @@ class Curve(Objective):
             line = line[(line == self.clip(line)).all(axis=1)]
         if len(line) < 5:
             return points < 65 and self.is_rough(2 * points - 1)
-        return roughness(self._problem.curves(line)) > ROUGH or bool(self.jumps.any())
+        return bool(self.jumps.any()) or roughness(self._sharpest(line)) > ROUGH
+
+    def _sharpest(self, line: FloatArray) -> FloatArray:
+        """The curves along a line of parameters: to save memory, where they bend most sharply."""
+        if len(line) == 5 or len(self._problem.y) <= SAMPLE:
+            return self._problem.curves(line)
+        five = self._problem.curves(line[:: (len(line) - 1) // 4][:5])
+        rows = np.argsort(-np.abs(np.diff(five, 4, axis=0)[0]))[:SAMPLE]
+        return np.array([self._problem.curve(point)[rows] for point in line])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, distinct
+from helpers.numerics.searching.handicaps import handicaps
 from helpers.numerics.searching.projection import Projection
 from helpers.numerics.searching.starts import dimensions, draw_starts
 from helpers.numerics.squares.problem import Problem
@@ -13,10 +14,6 @@ SHORT, LONG = 6, 18  # iterations that tell a promising start, and that bring it
 ROUNDS, LEADERS, RIVALS = 16, 6, 24
 FAINT_PATTERN, STRONG_PATTERN = 1.5, 4.0  # of the residuals, in standard errors
 PATIENCE = 5  # further rounds with no gain that a pattern in the residuals is worth
-# How much better, in −2 log L, a curve must fit if the data cannot show its shape.
-IMPLAUSIBLE = 50.0
-SURPRISING = 15.0  # the same for a fast wave, which unevenly spaced points do test
-HAIR = 1e-4  # of a gap between points: a step that shows a slope
 CLOSE = 15.0  # in −2 log L: a minimum that is further above the lowest lies in no usual interval
 
 
@@ -43,7 +40,7 @@ class Search:
         stale = 0
         for _ in range(ROUNDS):
             stale = 0 if self.explore(trials) else stale + 1
-            leaders = self.found[distinct(self.scores)[:LEADERS]]
+            leaders = self.found[distinct(self.scores, 1e-3)[:LEADERS]]
             missed = np.nan_to_num(data.weigh(leaders[0]).residuals)
             suspicion = pattern(missed, data.x)
             patience = max(2, count - 1) + PATIENCE * (suspicion > FAINT_PATTERN)
@@ -56,7 +53,7 @@ class Search:
         remote = np.full(len(self.start), np.inf)  # beyond the scales of the data
         remote[self.unknown] = 1e3 * np.median(abs(first), axis=0)[self.unknown]
         rivals = self.rivals(remote)
-        leaders = self.found[distinct(self.scores)[:LEADERS]]
+        leaders = self.found[distinct(self.scores, 1e-3)[:LEADERS]]
         # A phase of 1e13 is so coarsely rounded that it would pass for a minimum of its own.
         others = leaders[1:][(abs(leaders[1:]) < 1e6 * remote).all(axis=1)]
         return np.vstack([self.nearest_twin(leaders[0], first, remote), others, rivals])
@@ -117,32 +114,12 @@ class Search:
     def descend(self, trials: FloatArray, iterations: int) -> tuple[FloatArray, FloatArray]:
         """Where the trials lead, and their scores."""
         trials, rss = self.projection.descend(trials, iterations)
-        return trials, rss * handicaps(self.projection.problem, trials, self.data.gaps)
+        return trials, rss * handicaps(self.projection.problem, trials, self.data)
 
 
 def closeness(problem: Problem) -> float:
     """The ratio of sums of squares within which one minimum is a rival to another."""
     return float(np.exp(CLOSE / len(problem.y)))
-
-
-def handicaps(problem: Problem, trials: FloatArray, gaps: FloatArray) -> FloatArray:
-    """A factor on each sum of squares: over 1 if data with these `gaps` cannot show the curve.
-
-    It then travels much further within the gaps than it gets across them. A wave does so in most
-    of them, and a spike in a few.
-    """
-    uneven = np.linspace(0.8, 1.2, len(problem.y))  # or a wave could repeat in step with the shares
-    shares = (0, HAIR, 0.29 * uneven, 0.63 * uneven, 1)
-    curves = np.array([problem.elsewhere(problem.x + s * gaps).curves(trials) for s in shares])
-    moves = np.nan_to_num(np.abs(np.diff(curves, axis=0)))
-    travels = moves.sum(axis=0)
-    is_wave = np.median(travels, axis=1) > travels.max(axis=1) / 5
-    # A wave may turn many times between two shares, which only its slope shows.
-    travelled = np.maximum(travels.sum(axis=1), is_wave * moves[0].sum(axis=1) / HAIR)
-    is_rapid = travelled > 2.5 * np.nansum(np.abs(curves[-1] - curves[0]), axis=1)
-    # Such a curve can pass through a few more points than it has parameters.
-    spare = max(len(problem.y) - trials.shape[1] - 3, 1)
-    return np.asarray(np.exp(is_rapid * np.where(is_wave, SURPRISING, IMPLAUSIBLE) / spare))
 
 
 def too_steep(problem: Problem, trials: FloatArray) -> Mask:

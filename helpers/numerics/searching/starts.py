@@ -6,7 +6,7 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from helpers.numerics.arrays import FloatArray
+from helpers.numerics.arrays import FloatArray, turns
 from helpers.numerics.squares.derivatives import Linearisation
 from helpers.numerics.squares.problem import Problem
 
@@ -28,9 +28,7 @@ def probe_sets(problem: Problem, start: FloatArray) -> Iterator[FloatArray]:
 def oscillates(problem: Problem, start: FloatArray) -> bool:
     """Whether a model's curve can turn again and again."""
     curves = problem.curves(np.array([*probe_sets(problem, start)]))
-    slopes = np.diff(curves[:, np.argsort(np.atleast_2d(problem.x)[0])])
-    signs = np.sign(slopes) * (np.abs(slopes) > 1e-6 * np.abs(curves).max(axis=1, keepdims=True))
-    return bool((signs[:, 1:] * signs[:, :-1] < 0).sum(axis=1).max() > MOST_TURNS)
+    return bool(turns(curves[:, np.argsort(np.atleast_2d(problem.x)[0])]).max() > MOST_TURNS)
 
 
 def dimensions(problem: Problem) -> FloatArray:
@@ -42,24 +40,26 @@ def dimensions(problem: Problem) -> FloatArray:
     Σ d·p·∂f/∂p = −x·∂f/∂x and Σ e·p·∂f/∂p = f. A change of origin gives Σ t·∂f/∂p = −∂f/∂x.
     """
     rng = np.random.default_rng(0)
-    x = np.sort(rng.uniform(0.05, 2.5, (*problem.x.shape[:-1], 20 + 2 * len(problem.low))))
+    x = np.sort(rng.uniform(0.05, 2.5, (*problem.x.shape[:-1], 100 + 2 * len(problem.low))))
     here = problem.elsewhere(x)
-    answers = []
-    for params in problem.clip(rng.uniform(0.4, 1.6, (3, len(problem.low)))):
-        terms = Linearisation(here, params).jacobian * params
+    answers: list[FloatArray] = []
+    for params in problem.clip(rng.uniform(0.4, 1.6, (10, len(problem.low)))):
+        local = Linearisation(here, params)
+        terms = local.jacobian * params
         stretch, shift = (
             problem.elsewhere(x - step).curve(params) - problem.elsewhere(x + step).curve(params)
             for step in (1e-5 * x, 1e-5)
         )
         sides = np.c_[stretch / 2e-5, here.curve(params), shift / 2e-5]
-        if np.isfinite(sides).all():
+        # A parameter may be idle here, as is the width of a ramp that lies beyond every x.
+        if np.isfinite(sides).all() and local.lengths.all():
             powers = np.linalg.lstsq(terms, sides)[0]
             exact = np.abs(terms @ powers - sides).max(axis=0) < 1e-6 * np.abs(sides).max(axis=0)
             powers[:, 2] *= params
             answers.append(np.where(exact, powers, np.nan))
-    if len(answers) < 2:
-        return np.full((len(problem.low), 3), np.nan)
-    return np.where(np.ptp(answers, axis=0) < 0.01, np.round(answers[0], 1), np.nan)
+        if len(answers) == 3:
+            return np.where(np.ptp(answers, axis=0) < 0.01, np.round(answers[0], 1), np.nan)
+    return np.full((len(problem.low), 3), np.nan)
 
 
 def draw_starts(
@@ -81,12 +81,15 @@ def draw_starts(
     low, span = predictors.min(axis=1)[which], np.ptp(predictors, axis=1)[which]
     u, sign = rng.random(shape), rng.choice([1, 1, 1, -1], shape)
 
-    def favouring(strength: FloatArray) -> NDArray[np.intp]:
-        cumulative = np.cumsum((strength / (np.abs(strength).max() + 1e-300)) ** 2)
+    def favouring(strength: FloatArray, bonus: float = 0.0) -> NDArray[np.intp]:
+        odds = (strength / (np.abs(strength).max() + 1e-300)) ** 2
+        odds[odds.argmax()] += bonus * odds.sum()
+        cumulative = np.cumsum(odds)
         return np.asarray(np.searchsorted(cumulative, u * cumulative[-1]))
 
     spectra = map(spectrum, predictors, problem.gaps.ravel(), repeat(signal))
-    cycles = np.array([favouring(amplitudes**3) / 4 + 0.5 for amplitudes in spectra])
+    # The strongest wave may have dozens of aliases, which are not to crowd it out.
+    cycles = np.array([favouring(amplitudes**3, 0.3) / 4 + 0.5 for amplitudes in spectra])
     lengths = [
         low + span * u,
         predictors[which, favouring(signal - np.median(signal))],

@@ -42,17 +42,21 @@ def smoothed(problem: Problem, may_be_a_wave: bool) -> Problem:
     if not windows:
         return problem
     order = np.argsort(problem.x)
-    y, weights = problem.y[order], problem.weights[order]
+    x, y, weights = problem.x[order], problem.y[order], problem.weights[order]
     shares = (weights / weights.max()) ** 2
 
-    def mean(window: int, leave_out: bool = False) -> FloatArray:
+    def mean(values: FloatArray, window: int, leave_out: bool = False) -> FloatArray:
         total, count = (
-            window * uniform_filter1d(v, window) - leave_out * v for v in (shares * y, shares)
+            window * uniform_filter1d(v, window) - leave_out * v for v in (shares * values, shares)
         )
         return np.asarray(total / count)
 
-    best = min(windows, key=lambda window: norm(weights * (y - mean(window, leave_out=True))))
-    return replace(problem, x=problem.x[order], y=mean(best), weights=weights)
+    best = min(windows, key=lambda window: norm(weights * (y - mean(y, window, leave_out=True))))
+    # Among clumps of x a mean belongs a little way off, and that error would pass for a fast wave.
+    places, means = x[0] + mean(x - x[0], best), mean(y, best)
+    is_centred = np.abs(places - x) < problem.gaps / 100
+    y = np.where(is_centred, means, np.interp(x, places, means))
+    return replace(problem, x=x, y=y, weights=weights)
 
 
 def _clear_cycles(problem: Problem) -> float:

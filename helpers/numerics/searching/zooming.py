@@ -1,4 +1,4 @@
-"""Look again where a fit to a large data set misses most: a sample can hide a narrow peak."""
+"""Look again at a large data set: its smoothed sample can blur or hide a narrow feature."""
 
 from dataclasses import replace
 
@@ -6,13 +6,22 @@ import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, sum_of_squares
 from helpers.numerics.searching.projection import Projection
-from helpers.numerics.searching.search import FIRST_DRAW, LONG, Search
+from helpers.numerics.searching.search import FIRST_DRAW, LEADERS, LONG, SHORT, Search
 from helpers.numerics.searching.starts import draw_starts
 from helpers.numerics.searching.thinning import thinned
 from helpers.numerics.squares.problem import Problem
 
 NEAR, OTHERS = 60, 400  # the points round the miss, and the sample that stands for the rest
 CLEAR = 3.5  # standard deviations: noise takes two neighbours so far out once in ten million pairs
+
+
+def sharpened(
+    projection: Projection, data: Problem, best: FloatArray, leaders: FloatArray
+) -> FloatArray:
+    """`best`, or a better fit that one of the `leaders` reaches once the data are not smoothed."""
+    ends, scores = projection.descend(leaders[:LEADERS], SHORT)
+    end = ends[scores.argmin()]
+    return end if _gains(data, best, end) else best
 
 
 def zoomed(
@@ -35,12 +44,16 @@ def zoomed(
         fresh = draw_starts(close, search.powers, signal, count, rng)
         search.explore(np.where(rng.random(fresh.shape) < rng.random((count, 1)), fresh, best))
         end = projection.on(data).descend(search.found[[search.scores.argmin()]], LONG)[0][0]
-        # A spike through two points is a glitch, and determines no peak.
-        gains = np.sort(at.residuals**2 - data.weigh(end).residuals ** 2)[:-2]
-        if not gains.sum() > 0:
+        if not _gains(data, best, end):
             break
         best = end
     return best
+
+
+def _gains(data: Problem, old: FloatArray, new: FloatArray) -> bool:
+    """Whether a fit is better even without its two best points, which may be a mere glitch."""
+    gains = data.weigh(old).residuals ** 2 - data.weigh(new).residuals ** 2
+    return bool(np.partition(gains, -2)[:-2].sum() > 0)
 
 
 def _round_largest_miss(data: Problem, residuals: FloatArray) -> Mask:

@@ -92,9 +92,22 @@ class Problem:
         return np.concatenate([self.weigh(batch).deviance for batch in batches])
 
     @cached_property
+    def levels(self) -> list[FloatArray]:
+        """Each predictor's distinct values, in order."""
+        return [*map(np.unique, np.atleast_2d(self.x))]
+
+    def gaps_after(self, x: FloatArray) -> FloatArray:
+        """How far each of some of the points lies from the next, in each predictor."""
+        pairs = zip(self.levels, np.atleast_2d(x), strict=True)
+        following = [
+            all_.take(all_.searchsorted(some, "right"), mode="clip") for all_, some in pairs
+        ]
+        return np.reshape(following, x.shape) - x
+
+    @cached_property
     def gaps(self) -> FloatArray:
         """Each predictor's gap between close neighbours: no faster change can be seen."""
-        steps = [np.sort(np.diff(np.unique(x))) for x in np.atleast_2d(self.x)]
+        steps = [np.sort(np.diff(x)) for x in self.levels]
         return np.reshape(
             [s[len(s) // 4] if len(s) else 1.0 for s in steps], (*self.x.shape[:-1], 1)
         )
