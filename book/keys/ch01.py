@@ -188,6 +188,10 @@ THIRD = Slip(
     "third for second",
     "This is the third deepest valley. Positions in an array count from 0.",
 )
+ONE_TERM_SHORT = Slip(
+    "n − 1 for n",
+    "This divides by n − 1. How many terms of the sum contain c?",
+)
 
 
 def six_cars(random: RandomState) -> Pair:
@@ -423,7 +427,7 @@ EXERCISES = [
             slips=[
                 MIDDLE_FOR_MEAN(np.median),
                 slips.SUM_FOR_MEAN(np.sum),
-                slips.N_MINUS_ONE(
+                ONE_TERM_SHORT(
                     lambda y: None if y.sum() == 10 * np.median(y) else y.sum() / (len(y) - 1)
                 ),
                 slips.MAXIMUM_FOR_MAXIMISER(lambda y: len(y) * y.var()),

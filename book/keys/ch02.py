@@ -192,6 +192,10 @@ GOOD_METER = Slip(
     "good meter used",
     "This is the slope from the good meter. Use only the cheap meter's readings.",
 )
+SLOPE_NOT_CENTRED = Slip(
+    "means not subtracted in the slope",
+    "This slope is that of a line through the origin. Work with the deviations from the means.",
+)
 
 
 def covariance(x: Values, y: Values) -> float:
@@ -382,7 +386,8 @@ EXERCISES = [
             slips=[
                 slips.WRONG_ORDER(lambda x, y: line(x, y)[::-1]),
                 slips.SWAPPED_XY(lambda x, y: line(y, x)),
-                slips.NO_INTERCEPT(lambda x, y: through_means(origin_slope(x, y), x, y)),
+                slips.NO_INTERCEPT(lambda x, y: [origin_slope(x, y), 0]),
+                SLOPE_NOT_CENTRED(lambda x, y: through_means(origin_slope(x, y), x, y)),
                 MIXED_DENOMINATORS(mixed_line),
                 SD_IN_SLOPE(lambda x, y: through_means(covariance(x, y) / x.std(), x, y)),
                 CORRELATION_FOR_SLOPE(lambda x, y: through_means(correlation(x, y), x, y)),
@@ -428,7 +433,7 @@ EXERCISES = [
     ),
     Exercise(
         "2.3",
-        reread="2.4, 2.5",
+        reread="2.3, 2.4, 2.5",
         data=gentoos,
         work=columns,
         a=Array(
@@ -534,7 +539,7 @@ EXERCISES = [
             why={
                 "A": "Compare the standard deviations of the mothers and of the daughters.",
                 "C": "Each line is the best for its own question. Do they minimise the same sum?",
-                "D": "The product of the slopes is r². Would more data bring r to 1?",
+                "D": "The lines coincide only if r is ±1. Would more data bring r to 1?",
             },
         ),
     ),

@@ -458,7 +458,7 @@ EXERCISES = [
     ),
     Exercise(
         "5.4",
-        reread="5.4, 5.5",
+        reread="3.6, 5.4, 5.5",
         data=reports,
         work=line_residuals,
         a=Array(

@@ -235,7 +235,7 @@ EXERCISES = [
     ),
     Exercise(
         "7.2",
-        reread="7.5",
+        reread="0.5, 7.5",
         data=heights,
         a=Function(
             normal,
@@ -345,6 +345,7 @@ EXERCISES = [
                 MEAN_OF_SHARES(lambda x: np.mean(1 / x)),
                 slips.PERCENT,
                 FACTOR_ONCE(lambda x: 1 / x.sum()),
+                FACTOR_ONCE(lambda x: 1 / (1 + (x - 1).sum())),
             ],
         ),
     ),

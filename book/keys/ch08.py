@@ -443,7 +443,7 @@ EXERCISES = [
     ),
     Exercise(
         "8.5",
-        reread="8.7",
+        reread="8.2, 8.7",
         data=gaps,
         a=Number(
             np.mean,

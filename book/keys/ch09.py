@@ -118,6 +118,10 @@ SIGMA_DOUBLED = Slip(
     "correction applied to σ",
     "This corrects σ by the factor that belongs to σ². Correct the variance, then take the root.",
 )
+OFFSET_ADDED = Slip(
+    "distance added to σ",
+    "This adds the distance from 500 to the standard deviation. It is their squares that add.",
+)
 
 STEP = 0.5
 CORNER = (505, 4)  # of the inspector's grid
@@ -308,7 +312,7 @@ EXERCISES = [
                 slips.VARIANCE_FOR_SD,
                 slips.N_MINUS_ONE(lambda x: np.sqrt(np.sum((x - 500) ** 2) / (len(x) - 1))),
                 ABOUT_THE_MEAN(np.std),
-                slips.SDS_ADDED(lambda x: x.std() + x.mean() - 500),
+                OFFSET_ADDED(lambda x: x.std() + x.mean() - 500),
             ],
         ),
         d=Choice(

@@ -311,7 +311,7 @@ EXERCISES = [
     ),
     Exercise(
         "10.2",
-        reread="10.4",
+        reread="7.5, 10.4",
         data=rain,
         a=Choice(
             "C",

@@ -22,7 +22,7 @@ WIDTH_FOR_FREE = Slip(
 )
 NORMAL_ESTIMATE = Slip(
     "normal noise assumed",
-    "This is the estimate for normal noise. The question assumes another distribution.",
+    "This is the result for normal noise. The question assumes another distribution.",
 )
 WRONG_BARS = Slip(
     "weights turned into the wrong error bars",
@@ -99,6 +99,14 @@ RATIO_OF_TOTALS = Slip(
 DIVIDED_BY_Y = Slip(
     "factor 1/y under added noise",
     "This divides the densities by y. Under added noise they are already densities of y.",
+)
+SLOPE_FOR_ADDED_NOISE = Slip(
+    "added noise assumed",
+    "This is the least-squares slope, which belongs to added noise. Here the noise multiplies.",
+)
+ONE_TERM_SHORT = Slip(
+    "n − 1 for n",
+    "This divides by n − 1. Which denominator does the likelihood equation for τ give?",
 )
 
 
@@ -334,7 +342,7 @@ EXERCISES = [
                 ABOUT_THE_MEAN(lambda y: np.mean(abs(y - y.mean()))),
                 MEDIAN_DISTANCE(lambda y: np.median(abs(y - np.median(y)))),
                 slips.SUM_FOR_MEAN(lambda y: np.sum(abs(y - np.median(y)))),
-                slips.N_MINUS_ONE(lambda y: np.sum(abs(y - np.median(y))) / (len(y) - 1)),
+                ONE_TERM_SHORT(lambda y: np.sum(abs(y - np.median(y))) / (len(y) - 1)),
                 SQUARES_FOR_DISTANCES(lambda y: np.sqrt(np.mean((y - np.median(y)) ** 2))),
             ],
         ),
@@ -400,7 +408,7 @@ EXERCISES = [
             slips=[
                 slips.LOGGED,
                 slips.RECIPROCAL,
-                NORMAL_ESTIMATE(lambda d: d[0] @ d[1] / (d[0] @ d[0])),
+                SLOPE_FOR_ADDED_NOISE(lambda d: origin_slope(*d)),
                 RATIOS_AVERAGED(lambda d: mean_ratio(*d)),
                 slips.PERCENT,
                 RATIO_OF_TOTALS(

@@ -578,6 +578,7 @@ EXERCISES = [
         b=Array(
             profile,
             decimals=3,
+            also=[lambda d: profile(d, float(special.chdtri(1, 0.05)) / 2)],  # 1.92 unrounded.
             slips=[
                 WALD_FOR_PROFILE(wald),
                 DOUBLE_CUT(lambda d: profile(d, 3.84)),

@@ -472,7 +472,7 @@ EXERCISES = [
         b=Array(
             lambda fit: fit.beta,
             digits=3,
-            slips=[slips.WRONG_ORDER, slips.SIGN],
+            slips=[slips.WRONG_ORDER, FAILURES_MODELLED(lambda fit: -fit.beta)],
         ),
         c=Array(
             lambda fit: [age_at(fit, 0), age_at(fit, logit(0.9))],

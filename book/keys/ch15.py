@@ -185,6 +185,14 @@ LEAD_FORGOTTEN = Slip(
     "lead of 20 left out",
     "At this width the mixture only draws level with the single normal. It must be 20 ahead.",
 )
+WORSE_FIT = Slip(
+    "worse fit for the better",
+    "This uses the worse of the two fits in (a). The better one has the higher log L.",
+)
+SPIKE_AT_POSITION = Slip(
+    "index for value",
+    "The spike is centred on the position that argmax gives. Centre it on the value there.",
+)
 
 
 def log_parts(x: Values, theta: Values) -> Values:
@@ -547,7 +555,7 @@ EXERCISES = [
             slips=[
                 slips.SIGN,
                 EVERY_WEIGHT_COUNTED(lambda values: best_gain(values) - 2),
-                slips.LOCAL_OPTIMUM(lambda values: aic_gain(min(values[:2]), values[2])),
+                WORSE_FIT(lambda values: aic_gain(min(values[:2]), values[2])),
                 NO_PENALTY(lambda values: best_gain(values) + 6),
                 TOO_FEW_PARAMETERS(lambda values: best_gain(values) + 2),
                 TOO_FEW_PARAMETERS(lambda values: best_gain(values) + 3),
@@ -579,7 +587,7 @@ EXERCISES = [
                 WEIGHTS_SWAPPED(lambda x: spiked_with(x, 0.8, 0.2)),
                 WIDE_UNWEIGHTED(lambda x: spiked_with(x, 0.2, 1)),
                 WIDTH_MISTYPED(lambda x: spiked(x, 1e-5)),
-                slips.INDEX_FOR_VALUE(
+                SPIKE_AT_POSITION(
                     lambda x: loglik(x, pair(0.2, float(x.argmax()), 1e-6, x.mean(), x.std()))
                 ),
             ],

@@ -96,6 +96,10 @@ HALF_FALL = Slip(
     "fall of 0.96",
     "This is where the deviance has risen by 1.92. It changes twice as fast as log L.",
 )
+NEGATIVE_SIGNAL = Slip(
+    "maximum at a negative signal",
+    "This measures the fall from a maximum at a negative A. Which allowed A has the highest log L?",
+)
 
 Curve = Callable[..., Values]
 RISE = stats.chi2.ppf(0.95, 1)
@@ -223,9 +227,9 @@ def local_chance(counts: Values) -> float:
     return float(stats.poisson.sf(counts.max() - 1, BACKGROUND))
 
 
-def limit(counts: Values, rise: float = RISE) -> float:
-    """The upper limit on a signal in the first bin. The best signal cannot be negative."""
-    best = max(counts[0], BACKGROUND)
+def limit(counts: Values, rise: float = RISE, lowest: float = BACKGROUND) -> float:
+    """The upper limit on a signal in the first bin, whose best mean is at least `lowest`."""
+    best = max(counts[0], lowest)
     top = brentq(lambda mu: deviance(counts[0], mu) - deviance(counts[0], best) - rise, best, 100)
     return float(top - BACKGROUND)
 
@@ -321,7 +325,7 @@ EXERCISES = [
     ),
     Exercise(
         "17.4",
-        reread="17.2, 17.4",
+        reread="17.2, 17.3, 17.4",
         data=decays,
         work=lambda d: counted(decay, d, np.array([60, 40, 1.5])),
         a=Number(
@@ -379,6 +383,7 @@ EXERCISES = [
                 WITH_BACKGROUND(lambda y: limit(y) + BACKGROUND),
                 ONE_SIDED(lambda y: limit(y, stats.chi2.ppf(0.9, 1))),
                 HALF_FALL(lambda y: limit(y, RISE / 2)),
+                NEGATIVE_SIGNAL(lambda y: limit(y, lowest=0) if y[0] < BACKGROUND else None),
             ],
         ),
     ),

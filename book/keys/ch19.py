@@ -247,15 +247,23 @@ def afterglow(random: RandomState) -> pd.DataFrame:
     return pd.DataFrame({"time": t, "signal": (signal + background_error).round(2)})
 
 
-def rate_and_error(run: pd.DataFrame, cov: Values) -> tuple[float, float]:
+def rate_and_error(run: pd.DataFrame, cov: Values, known: bool = True) -> tuple[float, float]:
     t, y = run["time"].to_numpy(), run["signal"].to_numpy()
-    best, errors = curve_fit(glow, t, y, [50, 0.2], sigma=cov, absolute_sigma=True, ftol=1e-12)
+    best, errors = curve_fit(glow, t, y, [50, 0.2], sigma=cov, absolute_sigma=known, ftol=1e-12)
     return float(best[1]), float(np.sqrt(errors[1, 1]))
 
 
 OWN = 0.5**2 * np.eye(20)
 FULL = OWN + 1.5**2
 BARS = np.diag(np.diag(FULL))
+
+
+def rescaled_error(run: pd.DataFrame) -> float | None:
+    """The error without absolute_sigma, unless two digits may not tell it from the right one."""
+    right = rate_and_error(run, FULL)[1]
+    last_digit = 10 ** np.floor(np.log10(right) - 1)
+    return if_distinct(rate_and_error(run, FULL, known=False)[1], right, gap=1.2 * last_digit)
+
 
 EXERCISES = [
     Exercise(
@@ -472,6 +480,7 @@ EXERCISES = [
                     )
                 ),
                 NOT_SQUARED(lambda run: rate_and_error(run, 0.5 * np.eye(20) + 1.5)[1]),
+                slips.RELATIVE_WEIGHTS(rescaled_error),
             ],
         ),
         d=Choice(

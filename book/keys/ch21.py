@@ -253,6 +253,8 @@ EXERCISES = [
             patient_fit,
             digits=3,
             names=["ka", "ke", "V"],
+            # Subject 2's V is 0.4403, but a fit through the solver can give 0.4405, and so 0.441.
+            also=[lambda d: patient_fit(d) * [1, 1, 1.0003]],
             slips=[
                 slips.WRONG_ORDER,
                 LATE_START(lambda d: patient_fit((d[0], d[1] - d[1][0], d[2]))),

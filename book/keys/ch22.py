@@ -99,6 +99,11 @@ FLAT_IN_LOG = Slip(
     "flat in the logarithm",
     "This prior is flat in log μ, as a geometric grid makes it. Space the grid evenly.",
 )
+PEAK_OR_MEAN = Slip(
+    "peak or mean for median",
+    "This is the posterior mean of μ, and also one over the most probable rate. The question asks "
+    "for the median.",
+)
 
 FAULT_RATES = np.array([0.02, 0.05, 0.12])
 OUTPUT_SHARES = np.array([0.6, 0.3, 0.1])
@@ -300,7 +305,7 @@ EXERCISES = [
             slips=[
                 FLAT_IN_MEAN(lambda x: median_mean(x, 0)),
                 RATE_REPORTED(lambda x: 1 / median_mean(x, 2)),
-                PEAK(np.mean),
+                PEAK_OR_MEAN(np.mean),
                 FLAT_IN_LOG(lambda x: median_mean(x, 1)),
             ],
         ),
