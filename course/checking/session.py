@@ -49,7 +49,8 @@ class Session:
         if not request or request["header"] == self._request:  # %%capture runs a cell within one.
             return
         self._request, told = request["header"], request.get("metadata") or {}
-        cell = Cell(request["content"].get("code", ""), told.get("cellId") or "")
+        cell_id = told.get("cellId") or told.get("colab", {}).get("cell_id")
+        cell = Cell(request["content"].get("code", ""), cell_id or "")
         self.cells.append(cell)
         # JupyterLab repeats the list throughout a Run All, even of cells that were put back.
         deleted = set(told.get("deletedCells") or ())

@@ -1,26 +1,30 @@
-"""What a notebook's code says of its student and its answers. It is searched as text, never run."""
+"""What a notebook's code says of its student and its answers. It is read, and never run."""
 
 import ast
 import contextlib
 import hashlib
+import operator
 import re
 import unicodedata
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
 
 from course.checking.students import normalise_id
 from course.paths import LANGUAGES
 
-_ID_LINE = re.compile(r"^STUDENT_ID *=(.{1,300})$", re.MULTILINE)
-_ID_IN_PLACE = re.compile(r"^check *= *course\.Checker\(([^,)\n]{1,300})", re.MULTILINE)
-# What is given to STUDENT_ID, or in its place to Checker, inside any str(...) or the like.
-_ID_GIVEN = re.compile(
-    r"""(?:^STUDENT_ID *=|^check *= *course\.Checker\((?!.{0,30}STUDENT_ID))"""
-    r"""(?:[ \t(]|\w++\(|f["']\{)*+([^#;,)}\n]{0,300})""",
-    re.MULTILINE,
+# A line that gives an ID: to STUDENT_ID, or in its place to Checker.
+_ID_LINE = re.compile(
+    r"^(?:STUDENT_ID *=|check *= *course\.Checker\((?!.{0,30}STUDENT_ID)).{1,300}", re.MULTILINE
 )
+_ARITHMETIC: dict[type, Any] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
 _STATEMENT = re.compile(
     r"""
     ^[ \t]*check\(\s*(?:question[ ]*=[ ]*)?["'](?P<question>[^"'\n]{1,40})["']
@@ -50,38 +54,61 @@ def tidy(name: object) -> str:
 
 
 def read_ids(cells: list[str]) -> list[str]:
-    """Each ID that the code gives as a plain literal. Any other would take running the code."""
-    code = "\n".join(cells)
-    ids = _read_literals(_ID_LINE.findall(code))
-    return ids if any(ids) else ids + _read_literals(_ID_IN_PLACE.findall(code))
+    """Each ID that the code gives as a literal. An empty one gives way to one that is computed."""
+    given = [(line, _literal_id(value)) for line, value in _given_ids(cells)]
+    named = [id for line, id in given if line.startswith("STUDENT_ID")]
+    ids = named if any(named) else [id for _, id in given]
+    return [id for id in ids if id is not None and (id or None not in ids)]
 
 
-def _read_literals(literals: list[str]) -> list[str]:
-    ids = []
-    for literal in literals:
+def misread_id(cells: list[str], student: str | None) -> str:
+    """The last ID as it was typed, if it lacks its quotes and Python has made `student` of it.
+
+    `student` is None if no check has run, as when Checker has refused the ID.
+
+    >>> misread_id(['STUDENT_ID = "s%d" % (2024-123)  # me'], "s1901")
+    's2024-123'
+    >>> misread_id(["STUDENT_ID = 1901"], "1901"), misread_id(["STUDENT_ID = 2024-123"], "s1")
+    ('', '')
+    """
+    for line, value in _given_ids(cells)[-1:]:
+        for part in ast.walk(value):
+            with contextlib.suppress(Exception):  # It is not plain arithmetic.
+                typed, read = ast.get_source_segment(line, part) or "", str(_work_out(part))
+                made = read if student is None else student
+                if typed[0].isdecimal() and read in made and normalise_id(typed) not in made:
+                    return made.replace(read, typed, 1)
+    return ""
+
+
+def _given_ids(cells: list[str]) -> list[tuple[str, ast.expr]]:
+    """Each line that gives an ID, with the expression for it."""
+    given = []
+    for line in _ID_LINE.findall("\n".join(cells)):
         with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-            ids.append(normalise_id(ast.literal_eval(literal.strip())))
-    return ids
+            match ast.parse(line.strip()).body[0]:
+                case ast.Assign([ast.Name("check")], ast.Call(_, [id, *_])) | ast.Assign(_, id):
+                    given.append((line, id))
+    return given
+
+
+def _literal_id(value: ast.expr) -> str | None:
+    with contextlib.suppress(Exception):
+        return normalise_id(ast.literal_eval(value))
+    return None
+
+
+def _work_out(node: Any) -> Any:
+    """The value of arithmetic on numbers. The plus sign refuses text, which * could make huge."""
+    if isinstance(node, ast.BinOp):
+        return _ARITHMETIC[type(node.op)](_work_out(node.left), _work_out(node.right))
+    return +ast.literal_eval(node)
 
 
 def read_language(cells: list[str]) -> str:
     """The language that the code sets up."""
     codes = re.findall(r"""course\.setup\((?:language=)?["'](\w+)""", "\n".join(cells))
     return next((code for code in codes if code in LANGUAGES), "en")
-
-
-def misread_id(cells: list[str], student: str) -> str:
-    """The last ID as it was typed, if it lacks its quotes and Python has made `student` of it.
-
-    >>> misread_id(["STUDENT_ID = str(2024-123)  # me"], "1901")
-    '2024-123'
-    >>> misread_id(["STUDENT_ID = 1901"], "1901"), misread_id(["STUDENT_ID = str(19.01)"], "19.01")
-    ('', '')
-    """
-    given = _ID_GIVEN.findall("\n".join(cells))
-    typed = given[-1].strip() if given else ""
-    is_bare = re.fullmatch(r"\d[\w .*/+-]*", typed) and not re.fullmatch(r"[1-9]\d*|0", typed)
-    return typed if is_bare and normalise_id(typed) != student else ""
 
 
 def fingerprint(cell: str) -> str:

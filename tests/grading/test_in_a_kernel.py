@@ -39,18 +39,20 @@ def notebook_of(cells):
 
 
 @contextmanager
-def sitting(notebook, names_cells=False):
+def sitting(notebook, editor=None):
     """A fresh kernel, as `run(cell_id, new_code)`, which gives what the cell then shows.
 
-    With `names_cells`, each request says what JupyterLab's does: which cell it is, and `deleted`.
+    Each request says what the `editor`'s would: which cell it is, and in JupyterLab `deleted`.
     """
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, km=manager, allow_errors=True, shutdown_kernel="immediate")
     client.reset_execution_trackers()
 
     def run(cell_id, source=None, deleted=()):
-        if names_cells:
-            client.kc.session.metadata = {"cellId": cell_id, "deletedCells": list(deleted)}
+        client.kc.session.metadata = {
+            "JupyterLab": {"cellId": cell_id, "deletedCells": list(deleted)},
+            "Colab": {"colab": {"cell_id": cell_id}},
+        }.get(editor, {})
         position = [cell.id for cell in notebook.cells].index(cell_id)
         cell = notebook.cells[position]
         cell.source = source or cell.source
@@ -72,7 +74,10 @@ def story():
         seen["in brackets"] = run("setup", SETUP.format("(2024-123);"))
         seen["as text"] = [
             run("setup", SETUP.format(typed))
-            for typed in ("str(2024-123)", 'f"{2024-123}"', "str(int(2024-123)).strip()  # mine")
+            for typed in (
+                *("str(2024-123)", 'f"{2024-123}"', "str(int(2024-123)).strip()  # mine"),
+                *('"%s" % (2024-123)', '"{}".format(2024-123)', '"" + str(2024-123)'),
+            )
         ] + [
             run("setup", SETUP.format("2024-123").replace("(STUDENT_ID)", "(str(STUDENT_ID))")),
             run("setup", SETUP.format('""').replace("(STUDENT_ID)", "(2024-123)")),
@@ -82,6 +87,7 @@ def story():
             for typed in (
                 *('"1901"', "str(1901)", 'str("2024-123")', "str(24.0417)", 'f"{2024}-123"'),
                 *('str(2024) + "-123"', "str(2024) + str(123)", '"2024-123"  # not 2024-123'),
+                *('"2024-123@example.org"[: 4 + 5 - 0][:-1]', '"%d-%d" % (2024, 123)'),
             )
         ]
         seen["number"] = run("setup", SETUP.format("2024123  # mine"))
@@ -246,14 +252,14 @@ import pandas as pd
 """
 
 
-@pytest.mark.parametrize("names_cells", [False, True])
-def test_a_change_is_flagged_wherever_the_working_is(marked, names_cells):
+@pytest.mark.parametrize("editor", [None, "JupyterLab"])
+def test_a_change_is_flagged_wherever_the_working_is(marked, editor):
     two_changes = ['z = ""', 'z = z + "A"', "z = z.strip()", "m = z"]
     notebook = notebook_of({"setup": IMPORTS + CELLS["setup"] + '\nfirst = "A"'})
     wrong = []
-    with sitting(notebook, names_cells) as run:
+    with sitting(notebook, editor) as run:
         run("setup")
-        for n, working in enumerate([["m = first"], *WORKINGS, *[two_changes] * names_cells]):
+        for n, working in enumerate([["m = first"], *WORKINGS, *[two_changes] * bool(editor)]):
             page = working if "check(" in working[-1] else [*working, 'check("7.1c", m)']
             notebook.cells[1:] = notebook_of({f"c{n}-{i}": c for i, c in enumerate(page)}).cells
             assert "Not yet" in [run(cell.id) for cell in notebook.cells[1:]][-1], working
@@ -282,8 +288,8 @@ def test_a_new_cell_is_flagged_if_it_changes_the_working(story, marked, position
     assert marked(notebook)[1] == ("checks out of date" if is_flagged else "ok")
 
 
-@pytest.mark.parametrize("names_cells", [False, True])
-def test_work_that_the_answer_does_not_use_may_change(marked, names_cells):
+@pytest.mark.parametrize("editor", [None, "JupyterLab"])
+def test_work_that_the_answer_does_not_use_may_change(marked, editor):
     cells = {
         "setup": CELLS["setup"],
         "function": "def f(d):\n    d.append(g)\n    return d",
@@ -294,7 +300,7 @@ def test_work_that_the_answer_does_not_use_may_change(marked, names_cells):
         "check": 'check("7.1a", n)\ncheck("7.1c", m[0].upper())',
     }
     notebook = notebook_of(cells)
-    with sitting(notebook, names_cells) as run:
+    with sitting(notebook, editor) as run:
         for name in cells:
             run(name)
         run("data", 'g = "A"')
@@ -341,12 +347,12 @@ def test_the_total_is_the_mark_and_names_what_is_left(story, marked):
         assert marked(story.saved[stage])[:2] == (score, "ok")
 
 
-@pytest.mark.parametrize("names_cells", [False, True])
-def test_the_total_counts_only_checks_whose_output_is_saved(marked, names_cells):
+@pytest.mark.parametrize("editor", [None, "JupyterLab"])
+def test_the_total_counts_only_checks_whose_output_is_saved(marked, editor):
     right = 'check("7.1c", "C")'
     setup = f"%%capture\nfrom IPython.display import clear_output\n{CELLS['setup']}"
     notebook = notebook_of({"setup": setup, "check": right, "total": CELLS["total"]})
-    with sitting(notebook, names_cells) as run:
+    with sitting(notebook, editor) as run:
         run("setup")
         for code, score in [
             (f"%%capture\n{right}", 0),
@@ -368,7 +374,7 @@ def test_the_total_counts_only_checks_whose_output_is_saved(marked, names_cells)
 def test_the_total_forgets_a_check_that_was_deleted_or_written_over():
     right = 'check("7.1c", "C")'
     notebook = notebook_of({"setup": CELLS["setup"], "check": right, "total": CELLS["total"]})
-    with sitting(notebook, names_cells=True) as run:
+    with sitting(notebook, "JupyterLab") as run:
         run("setup", f"{CELLS['setup']}\n{right}")
         assert run("total").startswith("Your total: 1 ")
         run("setup", CELLS["setup"])
@@ -378,6 +384,17 @@ def test_the_total_forgets_a_check_that_was_deleted_or_written_over():
         # A cell that was cut and pasted is called deleted in every request of the next Run All.
         run("check", deleted=["check"])
         assert run("total", deleted=["check"]).startswith("Your total: 1 ")
+
+
+@pytest.mark.parametrize("editor", ["JupyterLab", "Colab"])
+def test_the_total_forgets_a_right_answer_that_was_changed_in_its_check(marked, editor):
+    notebook = notebook_of({"setup": CELLS["setup"], "check": "0", "total": CELLS["total"]})
+    with sitting(notebook, editor) as run:
+        run("setup")
+        run("check", 'check("7.1c", "C")')
+        run("check", 'check("7.1c", "B")')
+        assert run("total").startswith("Your total: 0 ")
+    assert marked(notebook)[0] == "0"
 
 
 def test_the_record_survives_an_editor_that_keeps_only_html(story, marked):
