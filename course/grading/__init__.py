@@ -107,9 +107,7 @@ def _order(row: Row) -> tuple[object, ...]:
 
 def _assigned(rows: list[Row], assignments: Assignments) -> list[Assignment]:
     """What the instructor named or someone worked on, and not every notebook of a whole folder."""
-    begun = {
-        r.assignment for r in rows if r.assignment and r.out_of and Status.BLANK not in r.statuses
-    }
+    begun = {row.assignment for row in rows if row.assignment and row.is_begun}
     return sorted({*begun, *assignments.named}, key=lambda assignment: assignment.order)
 
 

@@ -50,7 +50,7 @@ class Student:
 
 @dataclass
 class Class:
-    """The students by ID, and one file for each piece of work, credited or not."""
+    """The students by ID, and one file for each piece of work that was begun, credited or not."""
 
     students: dict[str, Student]
     works: list[Row] = field(default_factory=list)
@@ -81,10 +81,10 @@ def credit(rows: list[Row], roster: Roster | None) -> Class:
         is_settled = _is_one_students(scored, senders)
         if len(group) > 1:
             _flag_repeats(group, best if is_settled else None)
-        if best:
+        if best and best.is_begun:  # Any other says nothing of a question's difficulty.
             result.works.append(best)
-            if is_settled and isinstance(name, str):
-                students[name].counted[assignment] = best
+        if best and is_settled and isinstance(name, str):
+            students[name].counted[assignment] = best
     return result
 
 

@@ -87,11 +87,14 @@ def _members(name: str, source: Callable[[], IO[bytes]], depth: int) -> Iterator
         with source() as file, zipfile.ZipFile(file) as archive:
             is_empty = True
             for member in archive.infolist():
-                inner = member.filename
-                if not member.flag_bits & _UTF8_NAME:
-                    inner = _decode(member.orig_filename.encode("cp437")).replace("\\", "/")
+                read_as = "utf-8" if member.flag_bits & _UTF8_NAME else "cp437"
+                inner = _decode(member.orig_filename.encode(read_as)).replace("\\", "/")
                 found = Found(f"{name}/{inner}", partial(archive.open, member))
-                if member.is_dir() or _TOOLS.intersection(inner.split("/")) or _is_litter(found):
+                if (
+                    inner.endswith("/")
+                    or _TOOLS.intersection(inner.split("/"))
+                    or _is_litter(found)
+                ):
                     continue
                 is_empty = False
                 if not inner.lower().endswith(".zip"):

@@ -41,6 +41,12 @@ class Row:
         return _attempted(self.verdicts)
 
     @property
+    def is_begun(self) -> bool:
+        """Whether a student has worked on it: it is neither blank nor the published solutions."""
+        is_published = Status.SOLUTIONS in self.statuses and not self.student
+        return bool(self.out_of) and Status.BLANK not in self.statuses and not is_published
+
+    @property
     def notebook(self) -> str:
         return self.assignment.name if self.assignment else ""
 
@@ -72,7 +78,7 @@ def _fill(row: Row, submission: Submission, assignments: Assignments) -> None:
     student = _student(submission)
     row.student, row.language = student, source.read_language(submission.code)
     row.has_total = any("check.total(" in cell for cell in submission.code)
-    if typed := source.misread_id(submission.code, student):
+    if typed := source.misread_id(submission.code, student if submission.checks else None):
         row.student = normalise_id(typed)[:MAX_ID_LENGTH]
         row.flag(Status.UNQUOTED_ID, "Marked on the data for {id}, as Python read it.", id=student)
     if submission.damaged_records:

@@ -51,11 +51,7 @@ def student_pages(group: Class, required: list[Assignment]) -> dict[str, bytes]:
     pages = {}
     for name, student in group.students.items():
         languages = Counter(row.language for row in student.files if row.language)
-        worked = {
-            r.assignment
-            for r in student.files
-            if r.assignment and r.out_of and Status.BLANK not in r.statuses
-        }
+        worked = {row.assignment for row in student.files if row.assignment and row.is_begun}
         if shown := sorted({*worked, *required}, key=lambda assignment: assignment.order):
             with speaking(max(languages, key=languages.__getitem__, default=chosen_language())):
                 parts = [_part(student, assignment) for assignment in shown]
@@ -171,7 +167,7 @@ def class_page(
     """The results as bars, the files to look at, and the written answers by question."""
     parts = []
     for assignment in assigned:
-        works = [row for row in group.works if row.assignment is assignment and row.attempted]
+        works = [row for row in group.works if row.assignment is assignment]
         scores = Counter(row.score or 0 for row in works)
         out_of = max((row.out_of or 0 for row in works), default=0)
         questions = [

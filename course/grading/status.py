@@ -57,7 +57,7 @@ FOR_STUDENTS = {
     Status.UNQUOTED_ID: "STUDENT_ID needs quotes. Python read it as another number.",
     Status.ID_CHANGED: "Some checks ran under another ID than yours, and those do not count.",
     Status.REPEATED_ID: "Several files have your ID. At most one of them counts.",
-    Status.CHECKS_MISSING: "Some checks were never run, and count as having no answer.",
+    Status.CHECKS_MISSING: "Some checks have no saved output, and count as having no answer.",
     Status.STALE: _RUN_AGAIN,
     Status.LATE: "This was handed in late.",
 }

@@ -36,10 +36,10 @@ class Tally:
 
 
 def summarise(works: list[Row], assignments: list[Assignment]) -> list[Tally]:
-    """A tally for each question. An untouched notebook says nothing of a question's difficulty."""
+    """A tally for each question."""
     tallies = []
     for assignment in assignments:
-        begun = [row for row in works if row.assignment is assignment and row.attempted]
+        begun = [row for row in works if row.assignment is assignment]
         for name in assignment.counted:
             if verdicts := [row.verdicts[name] for row in begun if name in row.verdicts]:
                 tallies.append(Tally(assignment, name, verdicts))

@@ -216,6 +216,20 @@ def test_an_id_typed_into_the_checker_counts_if_there_is_no_other(outcome, typed
     assert outcome({"cells": [setup, check_cell("s1", "7.1c", "C")]})[0] == score
 
 
+@pytest.mark.parametrize(
+    ("code", "score"),
+    [
+        ("check = course.Checker(STUDENT_ID)", ""),
+        ("check = course.Checker(my_id)", "1"),
+        ('check = course.Checker(student_id="2024123")', "1"),
+        ("STUDENT_ID = str(2024123)", "1"),
+    ],
+)
+def test_an_id_left_empty_gives_way_to_one_that_the_code_works_out(outcome, code, score):
+    setup = cell(f'STUDENT_ID = ""\n{code}')
+    assert outcome({"cells": [setup, check_cell("2024123", "7.1c", "C")]})[0] == score
+
+
 def test_copied_numbers_fail_under_another_id(outcome):
     score, status = outcome(SAMPLE.replace(TYPED_ID, "s9").replace(STUDENT, "s9"))
     assert (score, status) == ("4", "verdict differs")  # Two choices and two functions remain.
@@ -380,13 +394,56 @@ def test_untouched_notebooks_are_left_out_of_the_summary(graded, tmp_path):
     assert {(row["notebook"], row["students"]) for row in summary} == {("07_likelihood", "1")}
 
 
-@pytest.mark.parametrize("typed", ["2024-123", "str(2024-123)"])
-def test_an_id_that_python_misread_is_flagged_and_keeps_its_marks(graded, typed):
-    work = notebook(1901, {"7.1c": "C"})
+def test_the_solutions_as_published_are_nobodys_work(graded, tmp_path):
+    files = {path.name: path.read_bytes() for path in BOOK.glob("en/solutions/0[67]_*.ipynb")}
+    rows = graded(files | {"a.ipynb": notebook("s1", {"7.1c": "A"})})
+    assert len(rows) == 3
+    summary = read_csv(tmp_path / "grades-summary.csv")
+    assert {(r["notebook"], r["students"], r["right"]) for r in summary} == {
+        ("07_likelihood", "1", "0")
+    }
+
+
+@pytest.mark.parametrize(
+    ("typed", "read", "meant"),
+    [
+        ("2024-123", "1901", "2024-123"),
+        ("str(2024-123)", "1901", "2024-123"),
+        ('"%s" % (2024-123)', "1901", "2024-123"),
+        ('f"学S{24-417}"', "学s-393", "学s24-417"),
+        ("2024/8", "253.0", "2024/8"),
+        ("24E1001", "inf", "24e1001"),
+    ],
+)
+def test_an_id_that_python_misread_is_flagged_and_keeps_its_marks(graded, typed, read, meant):
+    work = notebook(read, {"7.1c": "C"})
     work["cells"][0] = cell(f"STUDENT_ID = {typed}")
     row = graded({"a.ipynb": work})["a.ipynb"]
-    assert (row["student"], row["score"]) == ("2024-123", "1")
+    assert (row["student"], row["score"]) == (meant, "1")
     assert row["status"].startswith("ID without quotes")
+
+
+@pytest.mark.parametrize("checked_as", ["", "friend"])
+@pytest.mark.parametrize("typed", ["2024-123", "str(2024-123)"])
+def test_an_id_without_quotes_does_not_claim_another_ids_answers(graded, typed, checked_as):
+    work = notebook(checked_as, {"7.1c": "C"})
+    work["cells"][0] = cell(f"STUDENT_ID = {typed}")
+    row = graded({"a.ipynb": work})["a.ipynb"]
+    assert row["student"] == checked_as
+
+
+@pytest.mark.parametrize("typed", ["2024-123", "str(2024-123)"])
+def test_a_student_whose_id_was_refused_is_still_named(graded, typed):
+    row = graded({"a.ipynb": handout(typed, "07_likelihood")})["a.ipynb"]
+    assert (row["student"], row["score"], row["status"]) == ("2024-123", "", "ID without quotes")
+
+
+def test_an_id_without_quotes_may_be_put_right_in_the_checker(outcome):
+    setup = cell('STUDENT_ID = 2024-123\ncheck = course.Checker("2024-123")')
+    assert outcome({"cells": [setup, check_cell("2024-123", "7.1c", "C")]}) == (
+        "1",
+        "checks not run",
+    )
 
 
 def test_an_edited_result_is_never_lost(graded, tmp_path):
@@ -450,6 +507,16 @@ def test_a_download_can_be_graded_without_unpacking(tmp_path):
     (tmp_path / "all.zip").write_bytes(archive({"a.ipynb": SAMPLE}))
     grade(tmp_path / "all.zip", tmp_path / "new" / "grades.csv")
     assert [row["score"] for row in read_csv(tmp_path / "new" / "grades.csv")] == [str(SCORE)]
+
+
+@pytest.mark.parametrize("folder", ["work", "ゼミ", unicodedata.normalize("NFD", "ゼミ")])
+@pytest.mark.parametrize("slash", "/\\")
+def test_names_in_an_archive_are_read_alike_from_every_system(graded, folder, slash):
+    files = {"07.ipynb": SAMPLE, ".ipynb_checkpoints/07-checkpoint.ipynb": SAMPLE, "data/": ""}
+    zipped = archive({f"{folder}/{name}".replace("/", slash): c for name, c in files.items()})
+    assert list(graded({"a.zip": zipped})) == [
+        unicodedata.normalize("NFC", f"a.zip/{folder}/07.ipynb")
+    ]
 
 
 def test_a_notebook_that_was_renamed_to_zip_is_marked(graded):

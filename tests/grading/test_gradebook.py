@@ -260,6 +260,17 @@ def test_a_page_of_an_earlier_run_goes_unless_it_was_edited(run):
     assert sorted(path.name for path in Path("pages").glob("*.html")) == ["s2.html", "s3.html"]
 
 
+def test_solutions_in_a_students_folder_set_the_class_no_work(tmp_path):
+    folder, roster = tmp_path / "in" / "00101", tmp_path / "class.csv"
+    folder.mkdir(parents=True)
+    (folder / "a.ipynb").write_text(work("00101"), encoding="utf-8")
+    (folder / "b.ipynb").write_bytes(next(BOOK.glob("en/solutions/06_*.ipynb")).read_bytes())
+    roster.write_bytes(b"id\n00101\n")
+    grade(folder.parent, tmp_path / "g.csv", roster=roster, feedback=tmp_path / "pages")
+    assert (tmp_path / "g-gradebook.csv").read_bytes().split() == [b"id,07_likelihood", b"00101,3"]
+    assert "No mark" not in Page(tmp_path / "pages" / "00101.html").text
+
+
 def test_no_id_that_a_student_types_stops_the_class_from_being_marked(run):
     rows, name = canvas()
     files = {name(0, 0): work("A"), name(1, 0): work("SIS User ID"), name(2, 0): work("00103")}
