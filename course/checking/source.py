@@ -55,7 +55,7 @@ def tidy(name: object) -> str:
 
 def read_ids(cells: list[str]) -> list[str]:
     """Each ID that the code gives as a literal. An empty one gives way to one that is computed."""
-    given = [(line, _literal_id(value)) for line, value in _given_ids(cells)]
+    given = [(line, _literal_id(line)) for line in _ID_LINE.findall("\n".join(cells))]
     named = [id for line, id in given if line.startswith("STUDENT_ID")]
     ids = named if any(named) else [id for _, id in given]
     return [id for id in ids if id is not None and (id or None not in ids)]
@@ -71,8 +71,8 @@ def misread_id(cells: list[str], student: str | None) -> str:
     >>> misread_id(["STUDENT_ID = 1901"], "1901"), misread_id(["STUDENT_ID = 2024-123"], "s1")
     ('', '')
     """
-    for line, value in _given_ids(cells)[-1:]:
-        for part in ast.walk(value):
+    for line in _ID_LINE.findall("\n".join(cells))[-1:]:
+        for part in ast.walk(_given_id(line)):
             with contextlib.suppress(Exception):  # It is not plain arithmetic.
                 typed, read = ast.get_source_segment(line, part) or "", str(_work_out(part))
                 made = read if student is None else student
@@ -81,20 +81,18 @@ def misread_id(cells: list[str], student: str | None) -> str:
     return ""
 
 
-def _given_ids(cells: list[str]) -> list[tuple[str, ast.expr]]:
-    """Each line that gives an ID, with the expression for it."""
-    given = []
-    for line in _ID_LINE.findall("\n".join(cells)):
-        with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-            match ast.parse(line.strip()).body[0]:
-                case ast.Assign([ast.Name("check")], ast.Call(_, [id, *_])) | ast.Assign(_, id):
-                    given.append((line, id))
-    return given
+def _given_id(line: str) -> ast.expr:
+    """The expression for the ID. One that runs on to the next line is as unknown as a variable."""
+    with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+        match ast.parse(line.strip()).body[0]:
+            case ast.Assign([ast.Name("check")], ast.Call(_, [id, *_])) | ast.Assign(_, id):
+                return id
+    return ast.Name("unknown")
 
 
-def _literal_id(value: ast.expr) -> str | None:
+def _literal_id(line: str) -> str | None:
     with contextlib.suppress(Exception):
-        return normalise_id(ast.literal_eval(value))
+        return normalise_id(ast.literal_eval(_given_id(line)))
     return None
 
 

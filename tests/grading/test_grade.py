@@ -221,6 +221,7 @@ def test_an_id_typed_into_the_checker_counts_if_there_is_no_other(outcome, typed
     [
         ("check = course.Checker(STUDENT_ID)", ""),
         ("check = course.Checker(my_id)", "1"),
+        ('check = course.Checker("2024123",\n    EXERCISES)', "1"),
         ('check = course.Checker(student_id="2024123")', "1"),
         ("STUDENT_ID = str(2024123)", "1"),
     ],
