@@ -311,7 +311,7 @@ EXERCISES = [
     ),
     Exercise(
         "6.2",
-        reread="5.5, 6.3, 6.4",
+        reread="5.6, 6.3, 6.4",
         data=children,
         work=family_design,
         a=Array(
