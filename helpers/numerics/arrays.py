@@ -53,14 +53,14 @@ def roughness(values: FloatArray) -> float:
 
 
 def turns(values: FloatArray) -> NDArray[np.intp]:
-    """How often values change direction along the last axis, by more than rounding error.
+    """How often values change direction along the first axis, by more than rounding error.
 
     >>> int(turns(np.sin(np.arange(10.0))))
     3
     """
-    steps = np.diff(values)
-    signs = np.sign(steps) * (np.abs(steps) > 1e-9 * np.abs(values).max(axis=-1, keepdims=True))
-    return np.asarray((signs[..., 1:] * signs[..., :-1] < 0).sum(axis=-1))
+    steps, least = np.diff(values, axis=0), 1e-9 * np.abs(values).max(axis=0)
+    up, down = steps > least, steps < -least
+    return np.asarray(np.count_nonzero(up[1:] & down[:-1] | down[1:] & up[:-1], axis=0))
 
 
 def jitter(values: FloatArray) -> float:

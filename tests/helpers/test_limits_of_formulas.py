@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from helpers import fit_curve, maximize
+from helpers import FitError, fit_curve, maximize
 
 POSITIVE = (0, None)
 
@@ -77,3 +77,50 @@ def test_corners_far_from_the_start_are_not_taken_for_rounding(unit):
         lambda m, b: np.sum(-np.log(2 * b) - abs(y - m) / b), start=[1, 1], bounds={"b": POSITIVE}
     )
     assert fit.estimate == pytest.approx([np.median(y), np.mean(abs(y - np.median(y)))], rel=1e-4)
+
+
+def by_time(t, a, k):
+    return a * (1 - np.exp(-t / k))
+
+
+def by_rate(t, a, k):
+    return a * (1 - np.exp(-t * k))
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (by_time, {"start": [10, 8], "bounds": {"k": POSITIVE}}),
+        (by_time, {"bounds": {"k": POSITIVE}}),
+        (by_rate, {"bounds": {"k": POSITIVE}}),
+    ],
+)
+def test_a_plateau_is_not_fitted_to_data_that_bend_upwards(model, options):
+    for rng in map(np.random.default_rng, range(60)):
+        x = np.sort(rng.uniform(0, 10, 12))
+        y = x + rng.normal(0, 0.3, 12)
+        if np.linalg.lstsq(np.c_[x, x * x], y)[0][1] > 0:
+            with pytest.raises(FitError, match="may lie at infinity"):
+                fit_curve(model, x, y, **options)
+
+
+def test_a_dent_of_rounding_error_is_no_rival():
+    x = np.linspace(0, 10, 15)
+    y = by_time(x, 30, 30) + np.random.default_rng(14).normal(0, 0.3, 15)
+    fit = fit_curve(by_time, x, y)
+    lower, upper = fit.confint().loc["k"]
+    shape = by_time(x, 1, lower)
+    rss = y @ y - (shape @ y) ** 2 / (shape @ shape)
+    assert rss == pytest.approx(fit.rss * (1 + stats.t.isf(0.025, 13) ** 2 / 13))
+    assert (upper, fit.notes) == (np.inf, ())
+
+
+@pytest.mark.parametrize("seed", [0, 1, 7, 13, 32])
+@pytest.mark.parametrize("log1p", [np.log1p, lambda x: np.log(1 + x)])
+def test_a_heavy_tail_whose_shape_may_pass_through_infinity(seed, log1p):
+    waits = 3 * np.random.default_rng(seed).pareto(4, 40)
+    fit = maximize(lambda m, k: -np.sum(np.log(m) + (k + 1) * log1p(waits / m / k)), start=[1, 4])
+    shapes = np.linspace(-0.9, 2, 3000)[:, None]
+    for end in fit.confint().loc["m"]:
+        best = stats.genpareto.logpdf(waits, shapes, scale=end).sum(axis=1).max()
+        assert fit.loglik - best == pytest.approx(1.9207, abs=2e-3)

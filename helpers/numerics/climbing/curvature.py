@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -138,7 +139,9 @@ def stairs(surface: Surface, point: FloatArray, widths: FloatArray) -> Mask:
 
         is_level = surface(point) in (surface(point - 1e-4 * step), surface(point + 1e-4 * step))
         shares = np.outer(4.0 ** np.arange(10), [-1, 1]).ravel()
-        return is_level and any(jump(height, 0, share, 0.01) for share in shares)
+        # Far down a slope, single precision makes jumps too, but they are a tiny part of the fall.
+        least = (max(0.01, 1e-5 * np.nan_to_num(-height(s), posinf=0)) for s in shares)
+        return is_level and any(map(partial(jump, height, 0), shares, least))
 
     return np.array([step.any() and is_a_stair(step) for step in np.diag(widths)], bool)
 

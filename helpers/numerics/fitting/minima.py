@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, distinct
+from helpers.numerics.fitting.rounding import before_rounding
 from helpers.numerics.profiling.branches import scan
 from helpers.numerics.profiling.curve import Curve
 from helpers.numerics.profiling.jumps import explore
@@ -110,7 +111,7 @@ def finish(problem: Problem, leaders: FloatArray, scores: FloatArray) -> list[So
     for rank, row in enumerate(distinct(scores)):
         is_needed = not found or (rank < 3 and not reduce(better, found).sound)
         if is_needed or scores[row] < closeness(problem) * scores.min():
-            found.append(polish(problem, leaders[row]))
+            found.append(before_rounding(problem, polish(problem, leaders[row])))
     best = reduce(better, found)
     # A long, bent valley may lie between the stand-in's minimum and the real one.
     if not best.converged and (further := descend_from(problem, best.local.params)).sound:

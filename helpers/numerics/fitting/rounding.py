@@ -1,4 +1,4 @@
-"""Keep a climb from limits at which the reader's formula loses its digits: at ∞, and at 0."""
+"""Keep a fit from limits at which the reader's formula loses its digits: at ∞, and at 0."""
 
 import math
 from collections.abc import Callable
@@ -11,9 +11,40 @@ from helpers.numerics.arrays import FloatArray, Mask, jitter
 from helpers.numerics.climbing.ascent import NoMaximum, Peak, climb
 from helpers.numerics.climbing.curvature import Surface, first_widths
 from helpers.numerics.profiling.objective import FENCES, is_on_stairs
+from helpers.numerics.searching.search import LONG, closeness
+from helpers.numerics.squares.descent import Effort, descend
+from helpers.numerics.squares.polish import Solution, polish
+from helpers.numerics.squares.problem import Problem
 
 HUGE = 1e10  # in first widths: nearer than this, rounding makes no maxima
 NEAR_ZERO = 1e-5  # of its start: where a parameter is at its limit, and a formula still has digits
+REMOTE, NEARER = 1e5, 1e3  # times x, or below 1 / x: where a curve may lose digits, and has not
+THIN = 0.1  # a singular value: below it, parameters make up for each other, even in rounding error
+
+
+def before_rounding(problem: Problem, found: Solution) -> Solution:
+    """A curve's minimum that is only rounding error becomes a descent on its way to a limit.
+
+    In 1 − exp(−x / τ), a huge τ makes the curve ragged, and a far smaller one fits as well.
+    """
+    local, directions = found.local, found.directions
+    if (directions.weakest > THIN and directions.free.all()) or problem.integrates:
+        return found
+    reach = np.abs(problem.x).max()
+    for j, value in enumerate(local.params.tolist()):
+        is_huge, own = abs(value) > REMOTE * reach, np.arange(len(local.params)) == j
+        if not (is_huge or 0 < abs(value) * REMOTE * reach < 1):
+            continue
+        line = local.params * (1 + np.outer(np.linspace(0, -0.01, 7), own))
+        ragged = jitter(local.at.weights * problem.curves(problem.clip(line))) > 1e3 * local.noise
+        if ragged or not local.errors[j] < 1e-6:
+            back = math.copysign((NEARER * reach) ** (1 if is_huge else -1), value)
+            start = problem.clip(np.where(own, back, local.params))
+            nearer = polish(problem, descend(problem, start[None], ~own, Effort(LONG))[0][0], 1)
+            is_on_a_ridge = nearer.directions.weakest < THIN and not nearer.converged
+            if is_on_a_ridge and nearer.local.deviance < closeness(problem) * local.deviance:
+                return nearer
+    return found
 
 
 def out_of_rounding(peak: Peak, start: FloatArray) -> Peak:
@@ -22,8 +53,8 @@ def out_of_rounding(peak: Peak, start: FloatArray) -> Peak:
     If it leapt a pole, as a time constant may, the maximum lies back from the other side.
     """
     room, surface = FENCES[0] * first_widths(start), peak.surface
-    is_huge = np.abs(peak.point - start) > HUGE * first_widths(start)
-    if not is_on_stairs(partial(np.apply_along_axis, surface, -1), peak.point, is_huge):
+    is_huge = np.abs(peak.point) > (fence := HUGE * first_widths(start))
+    if not is_on_stairs(partial(np.apply_along_axis, surface, -1), peak.point, fence):
         return peak
     fenced = replace(surface, low=surface.clip(start - room), high=surface.clip(start + room))
     way = (peak.point - start) / np.abs((peak.point - start) / room).max()

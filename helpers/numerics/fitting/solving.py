@@ -17,6 +17,7 @@ from helpers.numerics.fitting.minima import (
     lowest_nearby,
     projected,
 )
+from helpers.numerics.fitting.rounding import before_rounding
 from helpers.numerics.fitting.unstarted import from_groups, from_other_weights, from_searches
 from helpers.numerics.searching.symmetries import (
     with_signs_of,
@@ -49,12 +50,13 @@ def solve(
         best = from_searches(problem, stand_in, start)
     if searched and problem.has_errors_in_x:
         best = from_other_weights(problem, best)
+    best = before_rounding(problem, best)
     local = best.local
     if local.deviance == 0 and not problem.integrates:
         # An amplitude of 1e-17 is really 0, and then the rest of its term is undetermined.
         negligible = np.abs(local.params) * local.lengths < 8 * local.noise
         exact = polish(problem, problem.clip(np.where(negligible, 0.0, local.params)), 1)
-        return exact if exact.local.deviance == 0 or exact.directions.unidentified.any() else best
+        return exact if exact.local.misfit <= 100 * local.noise else best
     if in_small_steps(problem, local).any():
         return best
     # A loose root finder makes countless jumps, each of which a scan would visit.

@@ -33,7 +33,8 @@ class Curve(Objective):
         self.sigma = sigma  # the size of the noise, in units of 1 / weights
         self.may_solve = problem.integrates
         self.quick, self.is_easy = not problem.integrates, solution.directions.weakest > NARROW
-        scales = np.where(self.jumps, local.steps, sigma / local.lengths)
+        steps = np.maximum(local.steps, 1e-9 * problem.sizes(self.point)) if self.jumps.any() else 0
+        scales = np.where(self.jumps, steps, sigma / local.lengths)
         self._set_axes(solution.directions.root() * sigma, scales)
 
     @cached_property

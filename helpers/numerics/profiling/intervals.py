@@ -24,8 +24,11 @@ def interval_ends(objective: Objective, indices: list[int], cut: float) -> list[
     ]
     if not crossed or objective.has_one_peak:
         return ends
-    flipped = np.where(np.eye(len(point))[crossed], -point, point)
-    is_even = np.abs(objective.loglik(objective.clip(flipped)) - objective.value) < 1e-8
+    # Further out too, since the level ground of a step may span 0.
+    own = np.eye(len(point))[crossed]
+    here = point + np.array([0 * own, own * np.copysign(3 * widths, point)])
+    kept, flipped = objective.loglik(objective.clip(np.array([here, np.where(own, -here, here)])))
+    is_even = np.isclose(kept, flipped, rtol=1e-12, atol=1e-8).all(axis=0)
     is_even &= np.abs(point / widths)[crossed] > 1e-2  # about 0, any peak is symmetric
     # A sign may change together with a phase. Then the far end mirrors the near one.
     spans = dict(zip(indices, np.reshape([end.value for end in ends], (-1, 2)), strict=True))

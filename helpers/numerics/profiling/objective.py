@@ -18,15 +18,18 @@ LADDER = np.cumsum(0.5 * 1.3 ** (np.arange(100) // 10))
 FENCES = (1e6, 1e3)  # in standard errors: tried in turn on a refit that ends in rounding error
 
 
-def is_on_stairs(loglik: Callable[[FloatArray], Any], point: FloatArray, is_huge: Mask) -> bool:
-    """Whether log L is ragged as the huge parameters shrink together, and no lower far nearer 0.
+def is_on_stairs(loglik: Callable[[FloatArray], Any], point: FloatArray, fence: FloatArray) -> bool:
+    """Whether rounding rules log L, as the parameters that are larger than a fence change together.
 
-    That is how rounding shows in 1 − exp(−x / τ) at a huge τ. A real peak may be ragged too.
+    It makes 1 − exp(−x / τ) ragged, and no lower far nearer 0: a real peak may be ragged too.
+    In k·log(1 + x / k) it makes a last stair, which is level, and higher than at the fence.
     """
-    if not is_huge.any():
+    if not (is_huge := np.abs(point) > fence).any():
         return False
-    heights = loglik(point * np.where(is_huge, np.c_[[1e-3, *np.arange(26, 39) / 50]], 1))
-    return bool(heights[0] > np.median(heights[1:]) - 1 and 3e-3 < jitter(heights[1:]) < np.inf)
+    shares = np.c_[[(fence / np.abs(point)).min(), 1e3, 1e6, 1e-3, *np.arange(26, 39) / 50]]
+    fenced, far, further, nearer, *line = loglik(point * np.where(is_huge, shares, 1))
+    is_ragged = nearer > np.median(line) - 1 and 3e-3 < jitter(np.array(line)) < np.inf
+    return bool(is_ragged or far == further > fenced + 1)
 
 
 class Objective(ABC):
@@ -120,6 +123,7 @@ class Objective(ABC):
         """At which points log L is mere rounding error, as it may be far from the estimate."""
         moves = np.abs(points - self.point) * ~self.jumps
         is_lost = np.asarray((moves > self.TRUSTED * self.widths).any(axis=1))
+        fence = np.where(self.jumps, np.inf, np.abs(self.point) + FENCES[0] * self.widths)
         for row in np.flatnonzero(is_lost):
             point = points[row]
             step = (self.widths * ~self.jumps + 1e-9 * moves[row]) * np.cos(np.arange(len(point)))
@@ -128,7 +132,7 @@ class Objective(ABC):
             lines = ((size, point + np.outer(range(3, 16), size * step)) for size in (1e-4, 1e-2))
             is_lost[row] = any(
                 3 * size < jitter(self.loglik(line)) < np.inf for size, line in lines
-            ) or is_on_stairs(self.loglik, point, moves[row] > FENCES[0] * self.widths)
+            ) or is_on_stairs(self.loglik, point, fence)
         return is_lost
 
     def require_computable(self, points: FloatArray) -> None:

@@ -97,7 +97,7 @@ class Profile:
         if halvings and height > guessed + self.objective.BEND:
             yield from self.fall(value - move / 2, halvings - 1, cut)
             return (yield from self.fall(value, halvings - 1, cut))
-        if cut < self.objective.value - height < BARRIER:
+        if 0.9 * cut < self.objective.value - height < BARRIER:  # a walk may end from within
             point, height = yield from self.returned(point, height)
         if is_higher(self.objective, height):
             raise BetterMaximum(point)

@@ -9,6 +9,7 @@ from helpers.numerics.squares.problem import Problem
 # do test a fast wave, and in a wide gap a peak may simply not have been measured.
 IMPLAUSIBLE, SURPRISING = 50.0, 15.0
 TALL, TOWERING = 2.5, 10.0  # times the range at the points: a spike in a usual gap, and in any
+MOST = 20.0  # a spike that fits this many times better than any other curve is real, as a pole is
 
 
 def handicaps(sample: Problem, trials: FloatArray, data: Problem) -> FloatArray:
@@ -17,12 +18,13 @@ def handicaps(sample: Problem, trials: FloatArray, data: Problem) -> FloatArray:
     # Too fast a wave turns even between close neighbours.
     is_wave = turns(_across(sample, trials, data.gaps, 4)).sum(axis=1) > size
     curves = _across(sample, trials, gaps, 8)
-    heights = np.ptp(curves, axis=2) / np.ptp(curves[..., [0, -1]], axis=(1, 2))[:, None]
+    heights = np.ptp(curves, axis=0) / np.ptp(curves[[0, -1]], axis=(0, 2))[:, None]
     is_usual = np.atleast_2d(gaps <= 2 * np.median(gaps, axis=-1, keepdims=True)).all(axis=0)
     spikes = np.where(is_usual, IMPLAUSIBLE * (heights > TALL), SURPRISING * (heights > TOWERING))
     # Such a curve can pass through a few more points than it has parameters.
     spare = max(size - trials.shape[1] - 3, 1)
-    return np.asarray(np.exp((SURPRISING * is_wave + spikes.max(axis=1)) / spare))
+    for_spikes = np.minimum(np.exp(spikes.max(axis=1) / spare), MOST)
+    return np.asarray(np.exp(SURPRISING * is_wave / spare) * for_spikes)
 
 
 def _across(sample: Problem, trials: FloatArray, gaps: FloatArray, steps: int) -> FloatArray:
@@ -30,4 +32,4 @@ def _across(sample: Problem, trials: FloatArray, gaps: FloatArray, steps: int) -
     shares = np.linspace(np.zeros(len(sample.y)), steps, steps + 1)
     shares[1:-1] += np.random.default_rng(0).uniform(-0.3, 0.3, shares[1:-1].shape)
     places = (sample.x + share / steps * gaps for share in shares)
-    return np.stack([sample.elsewhere(x).curves(trials) for x in places], axis=-1)
+    return np.array([sample.elsewhere(x).curves(trials) for x in places])

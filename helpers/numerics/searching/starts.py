@@ -28,7 +28,7 @@ def probe_sets(problem: Problem, start: FloatArray) -> Iterator[FloatArray]:
 def oscillates(problem: Problem, start: FloatArray) -> bool:
     """Whether a model's curve can turn again and again."""
     curves = problem.curves(np.array([*probe_sets(problem, start)]))
-    return bool(turns(curves[:, np.argsort(np.atleast_2d(problem.x)[0])]).max() > MOST_TURNS)
+    return bool(turns(curves.T[np.argsort(np.atleast_2d(problem.x)[0])]).max() > MOST_TURNS)
 
 
 def dimensions(problem: Problem) -> FloatArray:
@@ -90,9 +90,10 @@ def draw_starts(
     spectra = map(spectrum, predictors, problem.gaps.ravel(), repeat(signal))
     # The strongest wave may have dozens of aliases, which are not to crowd it out.
     cycles = np.array([favouring(amplitudes**3, 0.3) / 4 + 0.5 for amplitudes in spectra])
+    beside = problem.gaps.ravel()[which] * (1000 * u % 1 - 0.5)  # a pole cannot be on a point
     lengths = [
         low + span * u,
-        predictors[which, favouring(signal - np.median(signal))],
+        predictors[which, favouring(signal - np.median(signal))] + beside,
         span * 10 ** (0.3 - 2.3 * u),
         sign * np.abs(predictors).max(axis=1)[which] * 10 ** (1.3 - 2.6 * u),
         span / np.take_along_axis(cycles, which[None], 0)[0] / rng.choice([1, 2 * np.pi], shape),

@@ -97,12 +97,16 @@ def derivative(
 
     if best and best.bend <= JUMP:
         return best
-    # A cusp, as of a square root, counts as a jump. A step that only left a plateau does not.
-    if best and (
-        any(jump(moved, 0, side * best.step, 1e10 * noise) for side in (-1, 1))
-        or norm(moved(1e-9 * value) - moved(-1e-9 * value)) > 1e10 * noise
-    ):
-        return best
+    if best:
+        hair = 1e-9 * problem.sizes(params)[j]
+        left, here, right = map(moved, (-hair, 0, hair))
+        # A cusp, as of a square root, counts as a jump. A step that only left a plateau does not.
+        if norm(right - left) > 1e10 * noise or any(
+            jump(moved, 0, side * best.step, 1e10 * noise) for side in (-1, 1)
+        ):
+            return best
+        if min(norm(left - here), norm(right - here)) > 1e3 * noise:  # the tip of a sharp peak
+            return best._replace(bend=JUMP)
     return Derivative(np.zeros(len(at.curve)), 0.0, 1e-5 * abs(value) or 1e-5, 0.0)
 
 

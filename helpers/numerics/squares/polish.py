@@ -169,7 +169,7 @@ def settle_on_kink(problem: Problem, stalled: Solution) -> Solution:
     """With abs or clip in the model, a minimum can be a corner, where no derivative vanishes."""
     local, directions = stalled.local, stalled.directions
     # At a kink the parameter has a clear effect, and yet no step gives an accurate derivative.
-    effects = np.maximum(local.steps, 1e-5 * np.abs(local.params)) * local.lengths
+    effects = np.maximum(local.steps, 1e-5 * problem.sizes(local.params)) * local.lengths
     kinks = (np.array(local.errors) > 1e-6) & (effects > 1e3 * local.noise)
     if local.at.x is not None:  # with errors in x, a point's true place may be the corner itself
         places = local.at.x + 1e-3 * problem.gaps * np.arange(-2, 3)[:, None]

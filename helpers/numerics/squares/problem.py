@@ -112,6 +112,11 @@ class Problem:
             [s[len(s) // 4] if len(s) else 1.0 for s in steps], (*self.x.shape[:-1], 1)
         )
 
+    def sizes(self, params: FloatArray) -> FloatArray:
+        """The parameters' sizes. A corner or a jump on a point at 0 takes that of a gap."""
+        gap = self.gaps.min()
+        return np.where(np.abs(params) < 1e-9 * min(gap, 1 / gap), gap, np.abs(params))
+
     @cached_property
     def is_bounded(self) -> bool:
         return bool(min(np.minimum(self.high, -self.low).tolist()) < np.inf)
