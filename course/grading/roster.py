@@ -72,7 +72,7 @@ class Roster:
         """The rows below the headings, by number, with their cells normalised like IDs."""
         width = max(map(len, self.rows))
         return {
-            number: [normalise_id(cell) for cell in row] + [""] * (width - len(row))
+            number: [_plain(cell) for cell in row] + [""] * (width - len(row))
             for number, row in enumerate(self.rows)
             if number > self.header and row != self.rows[self.header] and not _is_points(row)
         }
@@ -198,6 +198,11 @@ def _regularity(rows: list[list[str]]) -> tuple[int, int]:
 
 def _is_points(row: list[str]) -> bool:
     return "points possible" in map(normalise_id, row)
+
+
+def _plain(cell: str) -> str:
+    """A cell as an ID. Some lists write ="00101", so that a spreadsheet keeps the zeros."""
+    return normalise_id(re.sub(r'^="(.*)"$', r"\1", cell))
 
 
 def _unpadded(student: str) -> str:

@@ -178,6 +178,12 @@ def test_zeros_that_a_spreadsheet_dropped_still_match_unless_that_is_a_guess(run
     assert run({}, b"id\n101.0\n")[1][1:] == [["101.0", "3"]]
 
 
+@pytest.mark.parametrize("cell", [b'="00101"', b'"=""00101"""'])
+def test_an_id_that_is_wrapped_to_keep_its_zeros_matches(run, cell):
+    _, gradebook = run({"a.ipynb": work("00101")}, b"id,name\n" + cell + b",A\n")
+    assert gradebook[1:] == [['="00101"', "A", "3"]]
+
+
 def test_last_weeks_gradebook_serves_as_the_roster(run):
     rows, name = canvas()
     rows[0][-1] = "07_likelihood (88)"
