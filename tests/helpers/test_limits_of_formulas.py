@@ -93,6 +93,7 @@ def by_rate(t, a, k):
         (by_time, {"start": [10, 8], "bounds": {"k": POSITIVE}}),
         (by_time, {"bounds": {"k": POSITIVE}}),
         (by_rate, {"bounds": {"k": POSITIVE}}),
+        (lambda t, a, k: by_time(t, a, 1e9 * k), {"bounds": {"k": POSITIVE}}),
     ],
 )
 def test_a_plateau_is_not_fitted_to_data_that_bend_upwards(model, options):
@@ -102,6 +103,15 @@ def test_a_plateau_is_not_fitted_to_data_that_bend_upwards(model, options):
         if np.linalg.lstsq(np.c_[x, x * x], y)[0][1] > 0:
             with pytest.raises(FitError, match="may lie at infinity"):
                 fit_curve(model, x, y, **options)
+
+
+@pytest.mark.parametrize("seed", [10, 13, 23, 56])
+def test_nor_to_groups_that_share_its_height(seed):
+    x, groups = np.tile(np.linspace(1, 10, 8), 3), np.repeat(list("abc"), 8)
+    mean = by_time(x, 50, 100)
+    y = mean + 0.04 * np.ptp(mean) * np.random.default_rng(seed).normal(size=24)
+    with pytest.raises(FitError, match="at infinity"):
+        fit_curve(by_time, x, y, groups=groups, separate=["k"])
 
 
 def test_a_dent_of_rounding_error_is_no_rival():

@@ -56,6 +56,8 @@ def test_nor_for_a_corner(start):
     [
         (lambda x, at, a, w: a * np.exp(-abs(x - at) / w), [3, 2], 2, 0.5),
         (lambda x, at, a, w: a * np.exp(-abs(x - at) / w), [3, 2], 16, 0.2),
+        (lambda x, at, a, b: a * np.sqrt(abs(x - at)) + b, [2, 1], 7, 0.3),
+        (lambda x, at, a, b: a * np.sqrt(abs(x - at)) + b, [2, 1], 25, 0.3),
         (lambda x, at, a: a * np.sqrt(np.maximum(x - at, 0)), [1.5], 18, 0.5),
         (lambda x, at, a: a * np.sqrt(np.maximum(x - at, 0)), [1.5], 24, 0.2),
     ],
@@ -71,6 +73,26 @@ def test_a_cusp_that_is_best_on_a_point(model, others, seed, noise, origin):
     assert fit.rss == pytest.approx(min(map(least, origin + np.linspace(-1, 1, 21))))
     limit = fit.rss * (1 + stats.t.isf(0.025, fit.dof) ** 2 / fit.dof)
     assert [*map(least, fit.confint().loc["at"])] == pytest.approx([limit, limit], rel=1e-3)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-12])
+def test_a_ceiling_that_is_never_reached_is_refused_in_any_unit(unit):
+    x = np.arange(1.0, 11)
+    y = unit * (x + np.random.default_rng(0).normal(0, 0.1, 10))
+    with pytest.raises(FitError, match="do not determine top"):
+        fit_curve(lambda x, a, top: np.minimum(a * x, top), x, y, start=[unit, 20 * unit])
+
+
+@pytest.mark.parametrize("seed", [0, 4, 8])
+def test_a_box_has_the_same_interval_if_its_width_has_no_sign(seed):
+    def box(x, a, middle, width, b):
+        return b - a * (abs(x - middle) < width / 2)
+
+    x = np.linspace(0, 100, 25)
+    y = box(x, 1, 50, 20, 3) + np.random.default_rng(seed).normal(0, 0.4, 25)
+    unsigned = fit_curve(lambda x, a, middle, width, b: box(x, a, middle, abs(width), b), x, y)
+    expected = fit_curve(box, x, y).confint().loc["width"]
+    assert list(unsigned.confint().loc["width"]) == pytest.approx(list(expected), abs=0.05)
 
 
 def test_single_precision_is_not_taken_for_a_step():

@@ -50,13 +50,18 @@ def solve(
         best = from_searches(problem, stand_in, start)
     if searched and problem.has_errors_in_x:
         best = from_other_weights(problem, best)
-    best = before_rounding(problem, best)
+    return before_rounding(problem, settled(problem, best, known, searched))
+
+
+def settled(problem: Problem, best: Solution, known: bool, searched: bool) -> Solution:
+    """What a descent cannot do: drop a term that exact data lack, or pass a corner or a jump."""
     local = best.local
     if local.deviance == 0 and not problem.integrates:
         # An amplitude of 1e-17 is really 0, and then the rest of its term is undetermined.
         negligible = np.abs(local.params) * local.lengths < 8 * local.noise
         exact = polish(problem, problem.clip(np.where(negligible, 0.0, local.params)), 1)
-        return exact if exact.local.misfit <= 100 * local.noise else best
+        is_settled = exact.converged or exact.directions.unidentified.any()
+        return exact if is_settled and exact.local.misfit <= 100 * local.noise else best
     if in_small_steps(problem, local).any():
         return best
     # A loose root finder makes countless jumps, each of which a scan would visit.

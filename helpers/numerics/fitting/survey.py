@@ -69,6 +69,7 @@ def find_maximum(
         # Far from the peak, a penalty or rounding error can also make level ground and jumps.
         jumps = _stairs_near(peak.surface, peak.point, peak.widths * ~held, short * held)
         peak = peak._replace(widths=np.where(jumps, short, peak.widths))  # a walk finds no width
+        peak = _onto_bounds(peak, ~jumps)
         if peak.surface.floor > surface.floor:
             # A penalty for each impossible observation makes terraces, and this may be a low one.
             above = replace(surface, floor=peak.value + CLIFF)
@@ -141,6 +142,17 @@ def _plunges(surface: Surface, point: FloatArray) -> Mask:
 def _on_side_of(point: FloatArray, surface: Surface, which: Mask) -> Surface:
     low, high = on_side_of(point, which, surface.low, surface.high)
     return replace(surface, low=low, high=high)
+
+
+def _onto_bounds(peak: Peak, may_move: Mask) -> Peak:
+    """If the slope is 0 on a bound, a climb stops a hair short, with no room to measure a peak."""
+    surface, reach = peak.surface, 1e-3 * peak.widths * may_move
+    point = np.where(peak.point - reach < surface.low, surface.low, peak.point)
+    point = np.where(point + reach > surface.high, surface.high, point)
+    moved = point != peak.point
+    if moved.any() and (value := surface(point)) > peak.value - LEVEL / 10:
+        return peak._replace(point=point, value=value, active_bounds=peak.active_bounds | moved)
+    return peak
 
 
 def _stairs_near(surface: Surface, point: FloatArray, moves: FloatArray, steps: FloatArray) -> Mask:

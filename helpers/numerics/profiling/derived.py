@@ -92,7 +92,7 @@ def _slices(tied: Derived, cut: float) -> tuple[list[FloatArray], list[int]]:
     guesses = np.concatenate(points + (1 - spaced / spaced[-1]) * (base.point - points))
     held = np.tile(held, len(SHARES))
     points, heights, _ = base.refit_best(guesses[:, None], held, exact=False)
-    points = with_signs_of(base.point, base.clip, base.loglik, points)
+    points = with_signs_of(base.signs, base.clip, base.loglik, points)
     kept = is_inside(points, np.isinf(spans).any(axis=1) & returns.any())
     kept &= heights > base.value - cut - 1e-4
     return [tied.extended(points[kept & (held == i)]) for i in range(size)], endless
@@ -119,8 +119,7 @@ def _poles(
     tied: Derived, i: int, profile: FloatArray, cut: float
 ) -> Iterator[tuple[int, FloatArray]]:
     """Each side on which a function is infinite along parameter i's profile, and the way there."""
-    path = np.r_[[tied.point], profile]
-    path = path[path[:, i].argsort()]
+    path = profile[profile[:, i].argsort()]  # without the estimate, which may be on the pole
     changes = np.r_[0, np.nan_to_num(np.abs(np.diff(path[:, -1]))), 0]
     for first in np.flatnonzero((changes[1:-1] > changes[:-2]) & (changes[1:-1] >= changes[2:])):
         pairs = [path[first : first + 2]]

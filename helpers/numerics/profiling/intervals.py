@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, on_side_of
+from helpers.numerics.arrays import FloatArray, Mask, on_side_of
 from helpers.numerics.profiling.branches import BLOCK, find_branches, shifted
 from helpers.numerics.profiling.jumps import runs_away
 from helpers.numerics.profiling.objective import Objective
@@ -18,26 +18,39 @@ def interval_ends(objective: Objective, indices: list[int], cut: float) -> list[
 
     A parameter whose sign makes no difference, such as a width that is squared, keeps its own.
     """
-    ends, point, widths = _ends(objective, indices, cut), objective.point, objective.widths
-    crossed = [
-        i for i, end in zip(np.repeat(indices, 2), ends, strict=True) if end.value * point[i] < 0
-    ]
-    if not crossed or objective.has_one_peak:
-        return ends
-    # Further out too, since the level ground of a step may span 0.
-    own = np.eye(len(point))[crossed]
-    here = point + np.array([0 * own, own * np.copysign(3 * widths, point)])
-    kept, flipped = objective.loglik(objective.clip(np.array([here, np.where(own, -here, here)])))
-    is_even = np.isclose(kept, flipped, rtol=1e-12, atol=1e-8).all(axis=0)
-    is_even &= np.abs(point / widths)[crossed] > 1e-2  # about 0, any peak is symmetric
+    # The search among jumps would spend itself on a mirror image, so theirs are shut out first.
+    is_even = np.array(
+        [jumps and _is_even(objective, i) for i, jumps in enumerate(objective.jumps)]
+    )
+    ends = _ends(objective := _halved(objective, is_even), indices, cut)
+    is_even = np.zeros_like(is_even)
+    for i, lower, upper in zip(indices, ends[::2], ends[1::2], strict=True):
+        if lower.value < 0 < upper.value and not objective.has_one_peak:
+            is_inside = objective.low[i] < lower.value and upper.value < objective.high[i]
+            is_even[i] = _is_even(objective, i, lower.value + upper.value if is_inside else np.inf)
+    return _ends(_halved(objective, is_even), indices, cut) if is_even.any() else ends
+
+
+def _halved(objective: Objective, which: Mask) -> Objective:
+    bounds = on_side_of(objective.point, which, objective.low, objective.high)
+    return objective.within(*bounds) if which.any() else objective
+
+
+def _is_even(objective: Objective, i: int, sum_of_ends: float = np.inf) -> bool:
+    """Whether the sign of a parameter is idle.
+
+    Then log L is the same to the last bit, near and far. Symmetric data make it only nearly so.
+    """
+    size, width = abs(objective.point[i]), objective.widths[i]
+    if not (objective.signs[i] and (room := min(-objective.low[i], objective.high[i])) > 0):
+        return False
+    line, own = np.tile(objective.point, (20, 1)), np.arange(len(objective.point)) == i
+    line[:, i] = np.minimum(size + width * np.sqrt(np.arange(20) / 2), room)
+    kept, flipped = objective.loglik(line), objective.loglik(np.where(own, -line, line))
+    if np.allclose(kept, flipped, rtol=1e-12, atol=1e-8):
+        return bool((kept == flipped).all())
     # A sign may change together with a phase. Then the far end mirrors the near one.
-    spans = dict(zip(indices, np.reshape([end.value for end in ends], (-1, 2)), strict=True))
-    is_even |= [abs(spans[i].sum()) < 0.1 * widths[i] < 0.03 * abs(point[i]) for i in crossed]
-    if not is_even.any():
-        return ends
-    even = np.isin(range(len(point)), np.array(crossed)[is_even])
-    half = objective.within(*on_side_of(point, even, objective.low, objective.high))
-    return _ends(half, indices, cut)
+    return bool(abs(sum_of_ends) < 0.1 * width < 0.03 * size)
 
 
 def _ends(objective: Objective, indices: list[int], cut: float) -> list[End]:
@@ -87,7 +100,7 @@ def _other_branches(
         on_bound = values == np.c_[objective.low, objective.high][indices].ravel()
         reached = reached[np.isfinite(values) & (is_beyond | on_bound)]
     rivals = np.r_[find_branches(objective, cut), reached]
-    rivals = with_signs_of(objective.point, objective.clip, objective.loglik, rivals)
+    rivals = with_signs_of(objective.signs, objective.clip, objective.loglik, rivals)
     # A ridge that leaves for +∞ comes back from −∞. That alone is no reason to span both,
     # but a parameter that stays finite goes on along it.
     lower, upper = values.reshape(-1, 2).T

@@ -94,6 +94,11 @@ class Objective(ABC):
         """The standard errors, or for a parameter that has none, a distance that matters."""
         return np.asarray(np.sqrt(np.vecdot(self.axes, self.axes)))
 
+    @cached_property
+    def signs(self) -> FloatArray:
+        """Those of the estimates. One that is all but 0 has none: about 0, any peak is even."""
+        return np.asarray(np.sign(self.point) * (np.abs(self.point) > self.widths / 100))
+
     def covariance(self) -> FloatArray:
         """NaN for a parameter that a bound holds back. One at a jump has infinite variance."""
         covariance = self.axes @ self.axes.T

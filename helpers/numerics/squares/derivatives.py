@@ -8,6 +8,7 @@ import numpy as np
 from helpers.numerics.arrays import CACHE, EPSILON, FloatArray, Mask, jump, norm
 from helpers.numerics.squares.problem import Problem, Weighted
 
+SMOOTH = 0.1  # a bend this small rules out a corner
 JUMP = 1.5  # a bend this large means that the curve moved on one side only
 ENOUGH = 1e-9  # a relative error that only an ill-conditioned problem would notice
 
@@ -71,7 +72,7 @@ def derivative(
         slope, length, step, bend, _ = tried
         if not length < np.inf:
             factor = 1e-3
-        elif length == 0 and best and best.bend > 0.1:  # a wide step moved it, a narrow one not
+        elif length == 0 and best and best.bend > SMOOTH:  # a wide step moved it, a narrow one not
             best = best._replace(bend=2 * JUMP)
             break
         elif length == 0 and step <= 0.3 * abs(value):
@@ -95,17 +96,17 @@ def derivative(
             problem.clip(params + move * np.eye(len(params))[j]), at.x
         )
 
-    if best and best.bend <= JUMP:
+    if best and best.bend < SMOOTH:
         return best
     if best:
-        hair = 1e-9 * problem.sizes(params)[j]
-        left, here, right = map(moved, (-hair, 0, hair))
+        moves = 1e-9 * problem.sizes(params)[j] * np.array([-1, 1, -100, 100])
+        near, far = np.reshape([norm(moved(move) - moved(0)) for move in moves], (2, 2))
         # A cusp, as of a square root, counts as a jump. A step that only left a plateau does not.
-        if norm(right - left) > 1e10 * noise or any(
-            jump(moved, 0, side * best.step, 1e10 * noise) for side in (-1, 1)
-        ):
+        if (near > np.maximum(far / 30, 1e3 * noise)).any():
+            return best._replace(bend=2 * JUMP)
+        if best.bend <= JUMP or any(jump(moved, 0, s * best.step, 1e10 * noise) for s in (-1, 1)):
             return best
-        if min(norm(left - here), norm(right - here)) > 1e3 * noise:  # the tip of a sharp peak
+        if near.min() > 1e3 * noise:  # a corner at the tip of a peak
             return best._replace(bend=JUMP)
     return Derivative(np.zeros(len(at.curve)), 0.0, 1e-5 * abs(value) or 1e-5, 0.0)
 
