@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from helpers import fit_curve
+from helpers import FitError, fit_curve
 
 
 def slit(x, a, k, m):
@@ -58,3 +58,10 @@ def test_a_brief_transit_keeps_its_flat_bottom(seed):
     fit = fit_curve(transit, days, y)
     assert fit.rss <= np.sum((y - transit(days, *truth)) ** 2)
     assert fit.estimate[[0, 2, 3]] == pytest.approx(np.take(truth, [0, 2, 3]), rel=0.1)
+
+
+def test_a_much_worse_fit_does_not_displace_a_peak_seen_only_by_its_feet():
+    x = np.array([1.6, 2.01, 2.12, 2.6, 3.38, 7.84, 7.87, 8.19, 8.34, 8.39, 8.57])
+    y = np.array([2.46, 2.8, 2.78, 3.34, 5.69, 2.78, 2.66, 2.44, 2.41, 2.46, 2.24])
+    with pytest.raises(FitError, match=r"m = 4\.9.*at infinity"):  # the feet set no height
+        fit_curve(lambda x, a, m, s, c: a / (1 + ((x - m) / s) ** 2) + c, x, y)

@@ -20,11 +20,11 @@ def handicaps(sample: Problem, trials: FloatArray, data: Problem) -> FloatArray:
     curves = _across(sample, trials, gaps, 8)
     heights = np.ptp(curves, axis=0) / np.ptp(curves[[0, -1]], axis=(0, 2))[:, None]
     is_usual = np.atleast_2d(gaps <= 2 * np.median(gaps, axis=-1, keepdims=True)).all(axis=0)
-    spikes = np.where(is_usual, IMPLAUSIBLE * (heights > TALL), SURPRISING * (heights > TOWERING))
-    # Such a curve can pass through a few more points than it has parameters.
+    # A wave or a spike can pass through a few more points than it has parameters.
     spare = max(size - trials.shape[1] - 3, 1)
-    for_spikes = np.minimum(np.exp(spikes.max(axis=1) / spare), MOST)
-    return np.asarray(np.exp(SURPRISING * is_wave / spare) * for_spikes)
+    spike, tower = min(np.exp(IMPLAUSIBLE / spare), MOST), np.exp(SURPRISING / size)
+    in_gaps = np.where(is_usual, spike ** (heights > TALL), tower ** (heights > TOWERING))
+    return np.asarray(np.exp(SURPRISING * is_wave / spare) * in_gaps.max(axis=1))
 
 
 def _across(sample: Problem, trials: FloatArray, gaps: FloatArray, steps: int) -> FloatArray:
