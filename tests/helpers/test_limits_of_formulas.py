@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 from helpers import FitError, fit_curve, maximize
 
@@ -112,6 +112,42 @@ def test_nor_to_groups_that_share_its_height(seed):
     y = mean + 0.04 * np.ptp(mean) * np.random.default_rng(seed).normal(size=24)
     with pytest.raises(FitError, match="at infinity"):
         fit_curve(by_time, x, y, groups=groups, separate=["k"])
+
+
+@pytest.mark.parametrize("start", [None, [50, 1]])
+def test_nor_a_radius_to_a_mirror_that_bends_the_other_way(start):
+    x = np.linspace(-1, 1, 12)
+    for rng in map(np.random.default_rng, range(20)):
+        y = 1 + x**2 / 100 + rng.normal(0, 0.05, 12)
+        if np.polyfit(x**2, y, 1)[0] < 0:
+            with pytest.raises(FitError):
+                fit_curve(lambda x, r, c: r - np.sqrt(r * r - x * x) + c, x, y, start=start)
+
+
+@pytest.mark.parametrize("seed", [4, 7, 22, 24])
+def test_a_fall_with_hardly_any_drag(seed):
+    def careful(t, k, g):
+        return g * t * t * special.hyp1f1(1, 3, -k * t) / 2
+
+    t = np.linspace(0.1, 1, 12)
+    y = careful(t, 0.1, 9.8) + np.random.default_rng(seed).normal(0, 0.05, 12)
+    expected, covariance = optimize.curve_fit(careful, t, y, [0.1, 9.8])
+    fit = fit_curve(lambda t, k, g: g / k * t - g / k**2 * (1 - np.exp(-k * t)), t, y)
+    assert fit.estimate == pytest.approx(expected, abs=1e-3)
+    assert fit.covariance == pytest.approx(covariance, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_steep_curve_in_extreme_units_is_not_taken_for_rounding(seed):
+    def arrhenius(kelvin, a, joules):
+        return a * np.exp(-joules / 1.380649e-23 / kelvin)
+
+    kelvin, truth = np.linspace(290, 330, 6), [1e13, 1.3e-19]
+    mean = arrhenius(kelvin, *truth)
+    y = mean + np.random.default_rng(seed).normal(0, 0.1 * np.ptp(mean), 6)
+    tame = optimize.curve_fit(lambda t, a, b: a * np.exp(b * (1 - 330 / t)), kelvin, y, [4, 28])[0]
+    fit = fit_curve(arrhenius, kelvin, y, start=truth)
+    assert fit.params["joules"] / 1.380649e-23 / 330 == pytest.approx(tame[1], rel=1e-3)
 
 
 def test_a_dent_of_rounding_error_is_no_rival():

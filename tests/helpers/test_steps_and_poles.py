@@ -95,6 +95,16 @@ def test_a_box_has_the_same_interval_if_its_width_has_no_sign(seed):
     assert list(unsigned.confint().loc["width"]) == pytest.approx(list(expected), abs=0.05)
 
 
+def test_a_corner_among_timestamps_is_no_jump():
+    def tent(x, a, at, w):
+        return a * np.maximum(1 - abs(x - at) / w, 0)
+
+    x = 1.7e9 + np.linspace(0, 100, 21)
+    truth = [1, x[10], 20]
+    for y in tent(x, *truth) + np.random.default_rng(0).normal(0, 0.1, (20, 21)):
+        assert 0.3 < fit_curve(tent, x, y, start=truth).stderr["at"] < 3
+
+
 def test_single_precision_is_not_taken_for_a_step():
     values = pd.Series(np.random.default_rng(0).normal(100, 3, 20), dtype="float32")
     with pytest.raises(FitError, match="float64"):

@@ -43,6 +43,17 @@ def test_a_squared_parameter_keeps_its_own_sign(bounds):
     assert fit.confint().loc["floor", "lower"] == 0
 
 
+def test_so_does_the_splitting_of_a_doublet():
+    def doublet(x, level, a, middle, gap):
+        left, right = (np.exp(-((x - middle + side * gap / 2) ** 2) / 2) for side in (1, -1))
+        return level + a * left + a * right
+
+    x = np.linspace(0, 10, 40)
+    samples = doublet(x, 1, 1, 5, 0.8) + np.random.default_rng(0).normal(0, 0.1, (10, 40))
+    fits = [fit_curve(doublet, x, y, start=[1, 1, 5, 0.8]) for y in samples]
+    assert min(f.confint().loc["gap", "lower"] for f in fits if f.params["gap"] > 0.01) == 0
+
+
 @pytest.mark.parametrize("count", [1, 5, 20])
 @pytest.mark.parametrize("start", [[1, 4], [1, 1], [5, 5]])
 def test_a_signal_whose_best_value_is_exactly_its_bound(count, start):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, distinct
-from helpers.numerics.fitting.rounding import before_rounding
+from helpers.numerics.fitting.dents import before_rounding
 from helpers.numerics.profiling.branches import scan
 from helpers.numerics.profiling.curve import Curve
 from helpers.numerics.profiling.jumps import explore

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from helpers.numerics.arrays import CACHE, FloatArray
+from helpers.numerics.fitting.dents import before_rounding
 from helpers.numerics.fitting.minima import (
     Group,
     better,
@@ -17,7 +18,6 @@ from helpers.numerics.fitting.minima import (
     lowest_nearby,
     projected,
 )
-from helpers.numerics.fitting.rounding import before_rounding
 from helpers.numerics.fitting.unstarted import from_groups, from_other_weights, from_searches
 from helpers.numerics.searching.symmetries import (
     with_signs_of,

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, Mask, roughness
+from helpers.numerics.arrays import FloatArray, Mask, norm, roughness
 from helpers.numerics.profiling.objective import FENCES, ROUGH, Objective
 from helpers.numerics.searching.handicaps import handicaps
 from helpers.numerics.squares.descent import UNDAMPED, Effort, descend
@@ -55,6 +55,10 @@ class Curve(Objective):
         rows = points.reshape(-1, len(self.point))
         deviances = self.problem.deviances(rows)
         return np.reshape(self.of_deviance(deviances), points.shape[:-1])
+
+    def is_same_model(self, points: FloatArray, others: FloatArray) -> bool:
+        pairs = zip(map(self.problem.curve, points), map(self.problem.curve, others), strict=True)
+        return not any(norm(one - other) > 1e-12 * norm(one) for one, other in pairs)
 
     def resample(self, samples: Problem) -> FloatArray:
         """The estimates for each of several samples like the data; NaN where they are in doubt."""

@@ -37,18 +37,15 @@ def _halved(objective: Objective, which: Mask) -> Objective:
 
 
 def _is_even(objective: Objective, i: int, sum_of_ends: float = np.inf) -> bool:
-    """Whether the sign of a parameter is idle.
-
-    Then log L is the same to the last bit, near and far. Symmetric data make it only nearly so.
-    """
+    """Whether the sign of a parameter is idle, and not just by a symmetry of the data."""
     size, width = abs(objective.point[i]), objective.widths[i]
     if not (objective.signs[i] and (room := min(-objective.low[i], objective.high[i])) > 0):
         return False
     line, own = np.tile(objective.point, (20, 1)), np.arange(len(objective.point)) == i
     line[:, i] = np.minimum(size + width * np.sqrt(np.arange(20) / 2), room)
-    kept, flipped = objective.loglik(line), objective.loglik(np.where(own, -line, line))
-    if np.allclose(kept, flipped, rtol=1e-12, atol=1e-8):
-        return bool((kept == flipped).all())
+    flipped = np.where(own, -line, line)
+    if np.allclose(objective.loglik(line), objective.loglik(flipped), rtol=1e-12, atol=1e-8):
+        return objective.is_same_model(line, flipped)
     # A sign may change together with a phase. Then the far end mirrors the near one.
     return bool(abs(sum_of_ends) < 0.1 * width < 0.03 * size)
 

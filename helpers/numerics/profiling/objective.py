@@ -61,6 +61,10 @@ class Objective(ABC):
     def is_rough(self) -> bool:
         """Whether log L is so far from a smooth parabola that other maxima may lie near."""
 
+    def is_same_model(self, points: FloatArray, others: FloatArray) -> bool:
+        """Whether rows that fit equally well say the same. Only then do all the bits agree."""
+        return bool((self.loglik(points) == self.loglik(others)).all())
+
     def natural(self, points: FloatArray) -> FloatArray:
         """The parameters at these points, if the objective has coordinates of its own."""
         return points

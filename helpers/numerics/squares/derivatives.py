@@ -99,14 +99,16 @@ def derivative(
     if best and best.bend < SMOOTH:
         return best
     if best:
-        moves = 1e-9 * problem.sizes(params)[j] * np.array([-1, 1, -100, 100])
+        hair = min(1e-7 * problem.sizes(params)[j], 1e-6 * problem.gaps.min())
+        moves = max(hair, 30 * EPSILON * abs(value)) * np.array([-1, 1, -100, 100])
         near, far = np.reshape([norm(moved(move) - moved(0)) for move in moves], (2, 2))
-        # A cusp, as of a square root, counts as a jump. A step that only left a plateau does not.
-        if (near > np.maximum(far / 30, 1e3 * noise)).any():
+        # A cusp, as of a square root, counts as a jump. A step that only left a plateau does not,
+        # nor does rounding error, which is no larger further off.
+        if ((far / 30 < near) & (near < far / 3) & (near > 1e7 * noise)).any():
             return best._replace(bend=2 * JUMP)
         if best.bend <= JUMP or any(jump(moved, 0, s * best.step, 1e10 * noise) for s in (-1, 1)):
             return best
-        if near.min() > 1e3 * noise:  # a corner at the tip of a peak
+        if ((1e3 * noise < near) & (near < far / 30)).all():  # a corner at the tip of a peak
             return best._replace(bend=JUMP)
     return Derivative(np.zeros(len(at.curve)), 0.0, 1e-5 * abs(value) or 1e-5, 0.0)
 

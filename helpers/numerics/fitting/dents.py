@@ -1,0 +1,71 @@
+"""Tell a curve's minimum from a dent that the rounding error of its formula has made."""
+
+import numpy as np
+
+from helpers.numerics.arrays import FloatArray, Mask, jitter, norm
+from helpers.numerics.searching.search import LONG, closeness
+from helpers.numerics.squares.derivatives import in_small_steps
+from helpers.numerics.squares.descent import Effort, descend
+from helpers.numerics.squares.polish import WELL_CONDITIONED, Solution, polish
+from helpers.numerics.squares.problem import Problem
+
+REMOTE = 1e5  # times x, or times less than 1 / x: where a curve may begin to lose digits
+CLEAN = 1e-6  # the most relative error in a derivative that meets neither a corner nor rounding
+THIN = 0.1  # a singular value: below it, parameters make up for each other, even in rounding error
+
+
+def before_rounding(problem: Problem, found: Solution) -> Solution:
+    """For a curve's minimum that is only rounding error: a real one, or the way to a limit.
+
+    In 1 − exp(−x / τ), a huge τ makes the curve ragged, and a far smaller one fits as well.
+    """
+    is_lost = _lost(problem, found)
+    for factor in (0.01, 100) if is_lost.any() else ():
+        if (clean := _with_digits(problem, found.local.params, is_lost, factor)) is None:
+            continue
+        nearer = polish(problem, descend(problem, clean[None], ~is_lost, Effort(LONG))[0][0], 1)
+        limit = closeness(problem) ** 2 * found.local.deviance  # one of countless stairs fits well
+        real = polish(problem, nearer.local.params)
+        is_clean = max(real.local.errors) < CLEAN and real.directions.weakest > WELL_CONDITIONED
+        if real.sound and is_clean and real.local.deviance < limit:
+            return real
+        if not nearer.sound and nearer.directions.weakest < THIN and nearer.local.deviance < limit:
+            return nearer
+        # So far beyond x, jumps that are gone nearer in are no part of the model.
+        if (np.abs(found.local.params[found.local.jumps]) > REMOTE * np.abs(problem.x).max()).any():
+            return found._replace(converged=False)
+    return found
+
+
+def _lost(problem: Problem, found: Solution) -> Mask:
+    """Which parameters are both extreme and without a clean slope."""
+    local = found.local
+    if (found.directions.weakest > THIN and max(local.errors) < CLEAN) or problem.integrates:
+        return np.zeros_like(local.jumps)
+    sizes, reach = np.abs(local.params), np.abs(problem.x).max()
+    is_remote = (sizes > REMOTE * reach) | (sizes * REMOTE * reach < 1) & (sizes > 0)
+    is_stairs = local.jumps | in_small_steps(problem, local)
+    # Whatever its units, one that moves in stairs may be lost if an amplitude has had to grow so.
+    is_lost = is_stairs & (is_remote | (sizes[~is_stairs] > REMOTE * np.abs(problem.y).max()).any())
+    for j in np.flatnonzero(is_remote & ~is_stairs & (local.lengths > 0)).tolist():
+        line = _along(problem, local.params, j, min(local.steps[j] / sizes[j], 0.01))
+        is_lost[j] = jitter(local.at.weights * line) > 1e3 * local.noise
+    return np.asarray(is_lost)
+
+
+def _with_digits(
+    problem: Problem, params: FloatArray, which: Mask, factor: float
+) -> FloatArray | None:
+    """The parameters, with some multiplied again and again until the curve is smooth in them."""
+    for _ in range(10):
+        params = problem.clip(params * factor**which)
+        lines = (_along(problem, params, j, 0.002) for j in np.flatnonzero(which).tolist())
+        if all(jitter(line) < 1e-9 * norm(line[0] - line[-1]) for line in lines):
+            return params
+    return None
+
+
+def _along(problem: Problem, params: FloatArray, j: int, share: float) -> FloatArray:
+    """Seven curves, as one parameter shrinks by this share at a time, from clear of any corner."""
+    shares = np.outer(share * 0.87 * np.arange(3, 10), np.arange(len(params)) == j)
+    return problem.curves(problem.clip(params * (1 - shares)))
