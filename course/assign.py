@@ -55,7 +55,7 @@ def assign(file: Path, out: Path, practice: bool = False) -> None:
     _require_right(file, load_key(file, notebook), _run(file, worked))
     cells = blanked(worked, language, with_notes=False)
     for cell in cells:
-        cell.source = re.sub(r"(?m)^STUDENT_ID *=.*", 'STUDENT_ID = ""', cell.source)
+        cell.source = re.sub(r"(?m)^STUDENT_ID *[:=].*", 'STUDENT_ID = ""', cell.source)
         if "course.unpack(" in cell.source:
             cell.metadata = from_dict({"jupyter": {"source_hidden": True}, "cellView": "form"})
     cells = framed(cells, language, OPENING if practice else PRIVATE_OPENING, "check.total()")

@@ -17,7 +17,8 @@ from course.paths import LANGUAGES
 
 # A line that gives an ID: to STUDENT_ID, or in its place to Checker.
 _ID_LINE = re.compile(
-    r"^(?:STUDENT_ID *=|check *= *course\.Checker\((?!.{0,30}STUDENT_ID)).{1,300}", re.MULTILINE
+    r"^(?:STUDENT_ID *(?:: *\w+ *)?=|check *= *course\.Checker\((?!.{0,30}STUDENT_ID)).{1,300}",
+    re.MULTILINE,
 )
 _ARITHMETIC: dict[type, Any] = {
     ast.Add: operator.add,
@@ -85,7 +86,9 @@ def _given_id(line: str) -> ast.expr:
     """The expression for the ID. One that runs on to the next line is as unknown as a variable."""
     with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
         match ast.parse(line.strip()).body[0]:
-            case ast.Assign([ast.Name("check")], ast.Call(_, [id, *_])) | ast.Assign(_, id):
+            case ast.Assign([ast.Name("check")], ast.Call(_, [id, *_])):
+                return id
+            case ast.Assign(value=id) | ast.AnnAssign(value=ast.expr() as id):
                 return id
     return ast.Name("unknown")
 

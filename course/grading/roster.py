@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 from course.checking.students import normalise_id
@@ -17,6 +17,7 @@ from course.grading.platforms import Sender
 from course.language import worded
 
 _BOM = "\ufeff"
+_SHORTENED = re.compile(r"\d([.,]\d+)?e\+\d\d")  # How Excel saves a number of 12 digits or more.
 
 
 @dataclass
@@ -81,15 +82,15 @@ class Roster:
         """Take as the IDs the column that holds most of those that students typed."""
         columns = list(zip(*self._cells.values(), strict=True))
         headings = [*self.rows[self.header], *[""] * len(columns)]
-        ids = set(map(_unpadded, typed))
+        ids = set(map(_loose, typed))
         found = [
-            {_unpadded(cell): place for place, cell in enumerate(column) if _unpadded(cell) in ids}
+            {_loose(cell): place for place, cell in enumerate(column) if _loose(cell) in ids}
             for column in columns
         ]
         most = max(map(len, found), default=0)
         best = [column for column, places in enumerate(found) if len(places) == most]
         for heading in (normalise_id(headings[column]) for column in best):
-            if _unpadded(heading) in ids and re.search(r"\d", heading):
+            if _loose(heading) in ids and re.search(r"\d", heading):
                 raise CourseError(worded("{file} has no row of headings. Add one.", file=self.file))
         if any(len({found[c][each] for c in best if each in found[c]}) > 1 for each in ids):
             message = "{file}: the students' IDs fit each of the columns {names}. Keep only one."
@@ -97,6 +98,12 @@ class Roster:
             raise CourseError(worded(message, file=self.file, names=names))
         if most:
             self.id_column = max(best, key=lambda column: len(set(columns[column]) - {""}))
+        elif short := next(filter(_SHORTENED.fullmatch, chain(*columns)), None):
+            message = (
+                "{file}: a spreadsheet has cut the IDs short, as in {cell}. Download the list "
+                "again, and use it without saving it from a spreadsheet."
+            )
+            raise CourseError(worded(message, file=self.file, cell=short.upper()))
 
     @cached_property
     def students(self) -> dict[str, int]:
@@ -120,13 +127,13 @@ class Roster:
         headings = [normalise_id(heading) for heading in self.rows[self.header]]
         for student, number in self.students.items():
             cells = self._cells[number]
-            index["id", _unpadded(student)].add(student)
+            index["id", _loose(student)].add(student)
             for cell in filter(None, cells):
                 index["cell", cell].add(student)
             for name in [*cells, *map("".join, pairwise(cells))]:
                 index["name", _letters(name)].add(student)
             if "id" in headings:
-                index["canvas", _unpadded(cells[headings.index("id")])].add(student)
+                index["canvas", _loose(cells[headings.index("id")])].add(student)
         return dict(index)
 
     def _look_up(self, kind: str, text: str) -> set[str]:
@@ -140,7 +147,7 @@ class Roster:
         if typed in self.students:
             return typed
         others = self._look_up("cell", typed)
-        found = self._look_up("id", _unpadded(typed)) or (others if others <= set(senders) else ())
+        found = self._look_up("id", _loose(typed)) or (others if others <= set(senders) else ())
         return next(iter(found)) if len(found) == 1 else None
 
     def sent_by(self, sender: Sender) -> set[str]:
@@ -148,7 +155,7 @@ class Roster:
         who = normalise_id(sender.who)
         match sender.platform:
             case "Canvas":
-                return self._look_up("canvas", _unpadded(who))
+                return self._look_up("canvas", _loose(who))
             case "Moodle":
                 return self._look_up("name", _letters(who))
             case "Blackboard":
@@ -205,10 +212,13 @@ def _plain(cell: str) -> str:
     return normalise_id(re.sub(r'^="(.*)"$', r"\1", cell))
 
 
-def _unpadded(student: str) -> str:
-    """An ID as it is after a spreadsheet, or pandas, has taken it for a number."""
+def _loose(student: str) -> str:
+    """An ID as it is after a spreadsheet, or pandas, has taken it for a number; with plain dashes.
+
+    `normalise_id` must leave these long dashes alone, or saved work would get other data.
+    """
     number = re.fullmatch(r"0*(\d+)(\.0+)?", student)
-    return number[1] if number else student
+    return number[1] if number else re.sub("[―─]", "-", student)
 
 
 def _letters(name: str) -> str:

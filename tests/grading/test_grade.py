@@ -433,6 +433,14 @@ def test_an_id_without_quotes_does_not_claim_another_ids_answers(graded, typed, 
     assert row["student"] == checked_as
 
 
+def test_an_id_with_a_type_annotation_is_read_like_any_other(outcome):
+    plain, annotated = (
+        outcome({"cells": [cell(f'{target} = "s2"'), check_cell("s1", "7.1c", "C")]})
+        for target in ("STUDENT_ID", "STUDENT_ID: str")
+    )
+    assert annotated == plain == ("", "ID changed")
+
+
 @pytest.mark.parametrize("typed", ["2024-123", "str(2024-123)"])
 def test_a_student_whose_id_was_refused_is_still_named(graded, typed):
     row = graded({"a.ipynb": handout(typed, "07_likelihood")})["a.ipynb"]

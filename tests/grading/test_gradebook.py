@@ -184,6 +184,12 @@ def test_an_id_that_is_wrapped_to_keep_its_zeros_matches(run, cell):
     assert gradebook[1:] == [['="00101"', "A", "3"]]
 
 
+@pytest.mark.parametrize("dash", "-－ー−―─")
+def test_any_dash_of_a_japanese_keyboard_matches(run, dash):
+    _, gradebook = run({"a.ipynb": work(f"24{dash}101")}, b"id,name\n24-101,A\n24-102,B\n")
+    assert [row[-1] for row in gradebook[1:]] == ["3", ""]
+
+
 def test_last_weeks_gradebook_serves_as_the_roster(run):
     rows, name = canvas()
     rows[0][-1] = "07_likelihood (88)"
@@ -205,6 +211,7 @@ def test_last_weeks_gradebook_serves_as_the_roster(run):
         (b'name,id\n"Ann,00101\nJo,00102\n', "quotes paired"),
         (b"Ann,00101\nJo,00102\n", "no row of headings"),
         (b"name,id\nAnn,00101\nJo,00101\n", "00101 twice, in rows 2 and 3"),
+        (b"name,id\nAnn,2.02401E+11\nJo,2.02401E+11\n", r"cut the IDs short, as in 2.02401E\+11"),
         (b"seat,id\n101,102\n102,101\n", "columns seat, id"),
     ],
 )
