@@ -22,6 +22,10 @@ TRUNCATED = (
     "The model's decimals have been cut off, to make integers. Write `0.0` for `0`, as in "
     "`return 0.0` or `np.full(n, 0.0)`. If whole numbers are meant, return them `.astype(float)`."
 )
+COMPLEX = (
+    "The function returns complex numbers. For a squared modulus, write `np.abs(z) ** 2`. "
+    "Otherwise look for a fractional power of a negative number."
+)
 
 
 def all_given(function: Callable[..., Any], given: Collection[str]) -> list[str]:
@@ -56,11 +60,12 @@ class Pointwise:
                 raise
             self.first_error = self.first_error or error
             return math.nan
+        if isinstance(value, complex):  # Python's answer to a fractional power of a negative number
+            self.first_error = self.first_error or FitError(COMPLEX)
+            return math.nan
         self.ever_returned = True
         if isinstance(value, float):
             return float(value)
-        if isinstance(value, complex):  # Python's answer to a fractional power of a negative number
-            return math.nan
         if value is None:
             raise FitError("The function returned None. Is its `return` missing?")
         if np.size(value) != 1:

@@ -13,6 +13,8 @@ from helpers.messages import FitError, check_names
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.squares.problem import Problem
 
+MOST_STEPS = 20_000  # beyond the data, for a model that steps from one x to the next
+
 
 class OnlyAtData(FitError):
     """The model's value at one x depends on the others, so it has none at a new x."""
@@ -93,6 +95,7 @@ def _among(problem: Problem, params: FloatArray, new: FloatArray) -> tuple[Float
 
     New x are put in among the data's, which is sound if that leaves the fitted values as they were.
     A solver passes that test. A running sum fails it, at the latest when midpoints are put in too.
+    A model that steps from one x to the next is led beyond the data in steps like their own.
     """
     x, fitted = problem.x, problem.curve(params)
     if np.array_equal(new, x):
@@ -112,11 +115,17 @@ def _among(problem: Problem, params: FloatArray, new: FloatArray) -> tuple[Float
     first = np.unique(old, return_index=True)[1]  # a data point at each of the data's places
     if len(first) == places.shape[-1] and matches(fitted[first[old]]):
         return x, first[asked]
-    denser = merged(new, (x[..., 1:] + x[..., :-1]) / 2)[:2]
-    if all(
-        matches(problem.elsewhere(at).curve(params)[rows]) for at, rows in ((places, old), denser)
-    ):
-        return places, asked
+    if x.ndim == 1 and new.max() > x.max() and not problem.integrates:
+        steps = min((new.max() - x.max()) / problem.gaps.item(), MOST_STEPS)
+        places, old, asked = merged(new, np.linspace(x.max(), new.max(), round(steps) + 1))
+    halved = np.insert(
+        places, range(1, places.shape[-1]), places[..., :-1] + np.diff(places) / 2, -1
+    )
+    coarse, fine = (problem.elsewhere(at).curve(params) for at in (places, halved))
+    if matches(coarse[old]) and matches(fine[::2][old]):
+        misses = np.nan_to_num(fine[::2] - coarse)
+        if np.abs(misses).max() <= 1e-3 * np.ptp(coarse[np.isfinite(coarse)]):
+            return places, asked[: new.shape[-1]]
     raise OnlyAtData(
         "The model's value at one x depends on the other x, as with a running sum, a "
         "convolution or a solver's first time. So it can be given only at the x of the fit."

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -260,15 +261,15 @@ class Fit(Printed):
     def _tied(self, name: str, function: Callable[..., Any]) -> Derived:
         needed = read_signature(function)[0]
         check_names(needed, self._parameters.arguments(self.estimate))
-
-        def arguments(point: FloatArray) -> dict[str, Any]:
-            values = self._parameters.arguments(self._objective.natural(point))
-            return {argument: values[argument] for argument in needed}
-
-        tied = Derived(self._objective, Pointwise(function, arguments), self._objective.point)
+        pointwise = Pointwise(function, partial(self._arguments, needed))
+        tied = Derived(self._objective, pointwise, self._objective.point)
         if not np.isfinite([tied.point[-1], *tied.slopes]).all():
             raise FitError(f"{name} is not a finite number at the estimate, or just beside it.")
         return tied
+
+    def _arguments(self, needed: list[str], point: FloatArray) -> dict[str, Any]:
+        values = self._parameters.arguments(self._objective.natural(point))
+        return {argument: values[argument] for argument in needed}
 
     def _title(self) -> str:
         return say("Maximum-likelihood fit")

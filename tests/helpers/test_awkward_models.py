@@ -92,6 +92,30 @@ def test_a_model_that_uses_all_of_x_gives_its_fitted_values(model):
         fit.predict(13)
 
 
+def cooling_in_steps(t, first, rate):
+    return 20 + first * np.cumprod(np.r_[1, 1 - rate * np.diff(t)])
+
+
+def area_so_far(t, height, rate):
+    return integrate.cumulative_trapezoid(height * np.exp(-rate * t), t, initial=0)
+
+
+@pytest.mark.parametrize(
+    ("model", "exact"),
+    [
+        (cooling_in_steps, lambda t, first, rate: 20 + first * np.exp(-rate * t)),
+        (area_so_far, lambda t, height, rate: height / rate * -np.expm1(-rate * t)),
+    ],
+)
+def test_a_model_that_steps_along_x_takes_no_leap_beyond_the_data(model, exact):
+    t = np.arange(601.0)
+    fit = fit_curve(model, t, exact(t, 70, 1 / 2400) + noise(601, 0.2, 0), start=[60, 1e-3])
+    for far in (3600, np.array([7200, 700])):
+        assert fit.predict(far) == pytest.approx(exact(far, *fit.params), rel=1e-3)
+    with pytest.raises(FitError, match="depends on the other x"):
+        fit.predict([3600, 1e9])
+
+
 def test_a_centred_model_predicts_at_a_repeated_x():
     x = np.array([1.0, 1, 1, 2, 5])
     fit = fit_curve(lambda x, a, b: a + b * (x - x.mean()), x, x + noise(5, 0.1, 0))

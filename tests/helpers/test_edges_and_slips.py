@@ -190,3 +190,8 @@ def test_level_ground_beyond_a_plunge_is_no_reason_for_a_bound():
     y = np.array([0.879, -0.447, 0.287, 1.404, 0.199, 0.092, -0.263, 0.54])
     fit = maximize(lambda a, b: -4 * np.log(np.sum((y - a * (1 + x / b)) ** 2)), start=[1, -20])
     assert fit.confint().loc["b"].tolist() == [-np.inf, np.inf]
+
+
+def test_a_complex_log_likelihood_is_told_so():
+    with pytest.raises(FitError, match="returns complex numbers"):
+        maximize(lambda a: -((a - 1j) * np.conj(a - 1j)), start=[1])

@@ -379,3 +379,23 @@ def test_an_intercept_is_not_held_back_by_a_scale_that_passes_through_infinity(s
     expected = line.intercept + np.array(stats.t.interval(0.95, 6)) * line.intercept_stderr
     fit = fit_curve(lambda x, a, scale: a * (1 + x / scale), x, y)
     assert fit.confint().loc["a"].tolist() == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(("seed", "name"), [(0, "left"), (10, "right")])
+def test_a_slope_that_reaches_furthest_from_another_corner(seed, name):
+    def terms(at):
+        return np.c_[np.ones(20), np.maximum(at - x, 0), np.maximum(x - at, 0)]
+
+    x = np.arange(0, 30, 1.5)
+    y = terms(15) @ [20, 0.8, 0.4] + np.random.default_rng(seed).normal(0, 2, 20)
+    fit = maximize(
+        lambda at, level, left, right: -np.sum((y - terms(at) @ [level, left, right]) ** 2) / 8,
+        start=[15.2, 20, 1, 1],
+        bounds={"at": (1.5, 27)},
+    )
+    j, ends = ["level", "left", "right"].index(name), []
+    for design in map(terms, np.linspace(1.5, 27, 511)):
+        best, rss, *_ = np.linalg.lstsq(design, y)
+        if (room := 8 * (CUT - fit.loglik) - rss[0]) > 0:
+            ends.append(best[j] + (room * np.linalg.inv(design.T @ design)[j, j]) ** 0.5)
+    assert fit.confint().loc[name, "upper"] == pytest.approx(max(ends), abs=2e-3)

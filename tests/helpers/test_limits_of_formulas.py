@@ -170,3 +170,38 @@ def test_a_heavy_tail_whose_shape_may_pass_through_infinity(seed, log1p):
     for end in fit.confint().loc["m"]:
         best = stats.genpareto.logpdf(waits, shapes, scale=end).sum(axis=1).max()
         assert fit.loglik - best == pytest.approx(1.9207, abs=2e-3)
+
+
+@pytest.mark.parametrize("seed", [1, 3, 6, 8])
+def test_a_cusp_beside_a_huge_amplitude_is_no_rounding_error(seed):
+    def curie(x, size, tc, power):
+        return 0.05 + 2e-6 * size * np.maximum(1 - x / tc, 0) ** power
+
+    x, truth = np.linspace(300, 750, 10), [5e5, 640, 0.36]
+    y = np.random.default_rng(seed).binomial(40, curie(x, *truth))
+    fit = fit_curve(curie, x, y, start=truth, noise="binomial", trials=40)
+    best = optimize.minimize(
+        lambda u: -stats.binom.logpmf(y, 40, curie(x, *(u * truth))).sum(),
+        np.ones(3),
+        method="Nelder-Mead",
+    )
+    assert fit.loglik == pytest.approx(-best.fun, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("model", "truth", "span"),
+    [
+        (lambda v, a, k: a * (np.exp(1.602e-19 * v / k / 300) - 1), [1e-14, 1.38e-23], (0.5, 0.65)),
+        (lambda x, a, area: a * np.exp(-area * 3e28 * x), [1e4, 2e-27], (0, 0.05)),
+        (lambda x, a, n: a * (1 - np.exp(-n * 1e-22 * x)), [1, 2e22], (0, 1)),
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_model_that_holds_constants_of_nature_needs_no_start(model, truth, span, seed):
+    x = np.linspace(*span, 30)
+    mean = model(x, *truth) / np.ptp(model(x, *truth))
+    y = np.ptp(model(x, *truth)) * (mean + np.random.default_rng(seed).normal(0, 0.02, 30))
+    tame = optimize.curve_fit(
+        lambda x, *u: model(x, *np.multiply(u, truth)) / y.max(), x, y / y.max(), [1, 1]
+    )[0]
+    assert fit_curve(model, x, y).estimate / truth == pytest.approx(tame, rel=1e-3)

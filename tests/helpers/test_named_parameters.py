@@ -197,6 +197,15 @@ def with_math(t, amount, rate, floor):
     return amount * math.exp(-rate * t) + floor
 
 
+def lifetime(rate):
+    return 1 / rate
+
+
+def test_a_derived_quantity_survives_pickling():
+    derived = fit_curve(decay, T, Y).derived(lifetime=lifetime)
+    assert pickle.loads(pickle.dumps(derived)).to_frame().equals(derived.to_frame())
+
+
 @pytest.mark.parametrize("model", [decay, with_math, np.vectorize(with_math)])
 def test_a_fit_survives_pickling(model):
     fit = fit_curve(model, T, Y, start={"amount": 5, "rate": 1}, fixed={"floor": 1})

@@ -134,3 +134,20 @@ def test_a_pole_among_the_points_is_found(model, others, n, seed):
     y = mean + rng.normal(0, 0.05 * stats.iqr(mean, rng=(10, 90)), n)
     expected = optimize.curve_fit(model, x, y, truth)[0]
     assert fit_curve(model, x, y).estimate == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("seed", [0, 3, 6, 19])
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_step_whose_best_place_is_a_bound_that_lies_on_a_point(seed, way):
+    years = np.arange(2000, 2020.0)
+    y = step(years, 2002.5, 5, 7) + np.random.default_rng(seed).normal(0, 1, 20)
+    rss = np.array([y[:i].var() * i + y[i:].var() * (20 - i) for i in range(3, 17)])
+    within = 2003 + np.flatnonzero(rss <= rss.min() * (1 + stats.t.isf(0.025, 17) ** 2 / 17))
+    fit = fit_curve(
+        lambda x, at, low, high: step(way * x, way * at, low, high),
+        way * years,
+        y,
+        bounds={"at": sorted([way * 2003, way * 2016])},
+    )
+    assert (fit.rss, fit.stderr["at"]) == (pytest.approx(rss.min()), np.inf)
+    assert sorted(way * fit.confint().loc["at"]) == pytest.approx(within[[0, -1]], abs=1e-3)

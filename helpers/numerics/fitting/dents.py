@@ -11,6 +11,7 @@ from helpers.numerics.squares.problem import Problem
 
 REMOTE = 1e5  # times x, or times less than 1 / x: where a curve may begin to lose digits
 CLEAN = 1e-6  # the most relative error in a derivative that meets neither a corner nor rounding
+RAGGED = 1e-3  # of the usual change along a line: jitter that no cusp nearby can make
 THIN = 0.1  # a singular value: below it, parameters make up for each other, even in rounding error
 
 
@@ -47,9 +48,12 @@ def _lost(problem: Problem, found: Solution) -> Mask:
     is_stairs = local.jumps | in_small_steps(problem, local)
     # Whatever its units, one that moves in stairs may be lost if an amplitude has had to grow so.
     is_lost = is_stairs & (is_remote | (sizes[~is_stairs] > REMOTE * np.abs(problem.y).max()).any())
-    for j in np.flatnonzero(is_remote & ~is_stairs & (local.lengths > 0)).tolist():
-        line = _along(problem, local.params, j, min(local.steps[j] / sizes[j], 0.01))
-        is_lost[j] = jitter(local.at.weights * line) > 1e3 * local.noise
+    for j in np.flatnonzero(is_lost | is_remote & (local.lengths > 0)).tolist():
+        share = np.clip(local.steps[j] / sizes[j], 1e-10, 0.005)
+        line = local.at.weights * _along(problem, local.params, j, share)
+        # Beside a real cusp or jump, the curve soon becomes smooth.
+        pace = np.median(np.linalg.norm(np.diff(line, axis=0), axis=1))
+        is_lost[j] = jitter(line) >= (RAGGED * pace if is_stairs[j] else 1e3 * local.noise)
     return np.asarray(is_lost)
 
 
@@ -66,6 +70,6 @@ def _with_digits(
 
 
 def _along(problem: Problem, params: FloatArray, j: int, share: float) -> FloatArray:
-    """Seven curves, as one parameter shrinks by this share at a time, from clear of any corner."""
-    shares = np.outer(share * 0.87 * np.arange(3, 10), np.arange(len(params)) == j)
+    """Curves as one parameter shrinks by this share at a time: enough to outvote one corner."""
+    shares = np.outer(share * 0.87 * np.arange(1, 20), np.arange(len(params)) == j)
     return problem.curves(problem.clip(params * (1 - shares)))

@@ -78,7 +78,8 @@ class Turns:
         for j in self.sizes.nonzero()[0]:
             turn = self.sizes[j]
             below, above = np.maximum([self.low[j] - values[j], values[j] - self.high[j]], 0)
-            values[j] = values[j] + turn * (np.ceil(below / turn) - np.ceil(above / turn))
+            within = values[j] + turn * (np.ceil(below / turn) - np.ceil(above / turn))
+            values[j] = np.clip(within, self.low[j], self.high[j])  # a huge value rounds coarsely
         return values
 
     def surface(self, function: Callable[[FloatArray], float]) -> Surface:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, Mask, sum_of_squares
+from helpers.numerics.arrays import FloatArray, Mask, roughness, sum_of_squares
 from helpers.numerics.profiling.jumps import explore
-from helpers.numerics.profiling.objective import Objective
+from helpers.numerics.profiling.objective import ROUGH, Objective
 from helpers.numerics.profiling.profiles import BARRIER, BetterMaximum, is_higher
 
 BLOCK = 10  # points of a scan that are refitted at a time
@@ -23,7 +23,8 @@ def find_branches(objective: Objective, cut: float) -> FloatArray:
     if objective.has_one_peak:
         return np.empty((0, len(objective.point)))
     points, heights, is_top, walks = scan(objective)
-    chosen = is_top | (heights > objective.value - cut) & (objective.quick or objective.jumps.any())
+    is_worth = objective.quick or objective.jumps.any() or _corners(objective)[walks // 2]
+    chosen = is_top | (heights > objective.value - cut) & is_worth
     points = np.r_[[objective.point], points[chosen]]
     heights, walks = np.r_[objective.value, heights[chosen]], np.r_[-1, walks[chosen]]
     tops, top_heights = _settled(objective, points)
@@ -49,6 +50,13 @@ def find_branches(objective: Objective, cut: float) -> FloatArray:
     rivals = np.r_[points[genuine], tops[elsewhere]]
     heights = np.r_[heights[genuine], top_heights[elsewhere]]
     return np.asarray(np.r_[rivals[heights > objective.value - cut][1:], cells])
+
+
+def _corners(objective: Objective) -> Mask:
+    """Which parameters give log L corners. Between each two lies another ridge."""
+    lines = np.linspace(-2, 2, 65)[:, None] * np.diag(objective.widths)[:, None]
+    heights = objective.loglik(objective.point + lines)
+    return np.array([roughness(h) > ROUGH for h in np.where(heights > -np.inf, heights, np.nan)])
 
 
 def _settled(objective: Objective, points: FloatArray) -> tuple[FloatArray, FloatArray]:

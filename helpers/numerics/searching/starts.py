@@ -102,7 +102,10 @@ def draw_starts(
     kind = rng.integers(np.where(t == 0, 2, 0), np.where(t == 1, 2, len(lengths)))
     length = np.choose(kind, lengths)
     # Lengths and rates are taken as they are; anything else may be some way off, in either sign.
-    decades = rng.choice([1, 1, 1, 3, 10], shape) * rng.uniform(-1, 1, shape)
+    # A model that shows no units may hold constants of nature, and do nothing at ordinary values.
+    decades = rng.choice([1, 1, 1, 3, 30 if np.isnan(powers).all() else 10], shape) * rng.uniform(
+        -1, 1, shape
+    )
     as_drawn = (np.abs(d) == 1) & (e == 0) & (rng.random(shape) < 0.85)
     size = np.sign(length) ** (d != 0) * np.abs(length) ** d * np.abs(problem.y).max() ** e
     starts = np.nan_to_num(size * np.where(as_drawn, 1, sign * 10**decades), posinf=1, neginf=1)

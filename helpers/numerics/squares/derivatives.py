@@ -104,9 +104,11 @@ def derivative(
         near, far = np.reshape([norm(moved(move) - moved(0)) for move in moves], (2, 2))
         # A cusp, as of a square root, counts as a jump. A step that only left a plateau does not,
         # nor does rounding error, which is no larger further off.
-        if ((far / 30 < near) & (near < far / 3) & (near > 1e7 * noise)).any():
+        is_cusp = ((far / 30 < near) & (near < far / 3) & (near > 1e7 * noise)).any()
+        # From a bound both steps go the same way, and so a jump bends no more than a corner.
+        if is_cusp or any(jump(moved, 0, s * best.step, 1e10 * noise) for s in (-1, 1)):
             return best._replace(bend=2 * JUMP)
-        if best.bend <= JUMP or any(jump(moved, 0, s * best.step, 1e10 * noise) for s in (-1, 1)):
+        if best.bend <= JUMP:
             return best
         if ((1e3 * noise < near) & (near < far / 30)).all():  # a corner at the tip of a peak
             return best._replace(bend=JUMP)
