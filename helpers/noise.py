@@ -17,7 +17,8 @@ from helpers.messages import FitError
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.profiling.curve import Curve
 from helpers.numerics.special import poisson_peak
-from helpers.numerics.squares import reweighting
+from helpers.numerics.squares.counts import binomial, count_roots, poisson
+from helpers.numerics.squares.distances import errors_in_x
 from helpers.numerics.squares.problem import Model, Problem, Weighted
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
@@ -114,7 +115,9 @@ class Correlated(Noise):
         return replace(stand_in, model=model, y=y, weights=np.ones(len(y)))
 
     def _whiten(self, rows: FloatArray) -> Any:
-        return scipy.linalg.lapack.dtrtrs(self.root, rows.T, lower=True)[0].T
+        """One at a time: in a batch, equal rows round differently, which gives a jump a slope."""
+        solve = partial(scipy.linalg.blas.dtrsv, self.root, lower=True)
+        return np.reshape([*map(solve, rows.reshape(-1, len(self.y)))], rows.shape)
 
     def _whitened(self, model: Model, x: FloatArray, *params: Any) -> Any:
         return self._whiten(model(x, *params) + np.zeros(len(self.y)))  # it may be a constant
@@ -132,7 +135,7 @@ class ErrorsInX(Noise):
         self.perfect -= np.sum(np.log(xerr[xerr > 0]) + LOG_TWO_PI / 2)
 
     def problem(self, stand_in: Problem) -> Problem:
-        return replace(stand_in, reweigh=partial(reweighting.errors_in_x, self.xerr))
+        return replace(stand_in, reweigh=partial(errors_in_x, self.xerr))
 
     def simulate(self, fit: Curve, rng: np.random.Generator, count: int) -> Problem:
         x = rng.normal(np.asarray(fit.solution.local.at.x), self.xerr, (count, len(self.y)))
@@ -151,8 +154,8 @@ class Poisson(Noise):
         self.weights = (_of_neighbours(y, x) + 0.5) ** -0.5
 
     def problem(self, stand_in: Problem) -> Problem:
-        roots = partial(reweighting.count_roots, None)
-        return replace(stand_in, reweigh=reweighting.poisson, roots=roots)
+        roots = partial(count_roots, None)
+        return replace(stand_in, reweigh=poisson, roots=roots)
 
     def distribution(self, curve: FloatArray, scale: Any) -> Any:
         return scipy.stats.poisson(curve)
@@ -189,8 +192,8 @@ class Binomial(Poisson):
         self.weights = np.sqrt(trials / (p * (1 - p)))
 
     def problem(self, stand_in: Problem) -> Problem:
-        roots = partial(reweighting.count_roots, self.scale)
-        return replace(stand_in, reweigh=partial(reweighting.binomial, self.scale), roots=roots)
+        roots = partial(count_roots, self.scale)
+        return replace(stand_in, reweigh=partial(binomial, self.scale), roots=roots)
 
     def distribution(self, curve: FloatArray, scale: Any) -> Any:
         return scipy.stats.binom(np.rint(scale).astype(int), curve)

@@ -43,13 +43,13 @@ class FittedModel:
 
     @cached_property
     def is_pointwise(self) -> bool:
-        return all(part.is_pointwise(self.estimate[positions]) for part, positions in self.parts)
+        return all(part.is_pointwise(self._probe[positions]) for part, positions in self.parts)
 
     def at(self, x: Any, group: Any) -> Problem:
         """One group's curve at x, unweighted, as a function of all the parameters."""
         new, (part, positions) = self._read(x), self.parts[self._number(group)]
         called, rows = (
-            (new, ...) if self.is_pointwise else _among(part, self.estimate[positions], new)
+            (new, ...) if self.is_pointwise else _among(part, self._probe[positions], new)
         )
 
         def model(_: FloatArray, *params: float) -> Any:

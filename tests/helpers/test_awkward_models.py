@@ -92,6 +92,26 @@ def test_a_model_that_uses_all_of_x_gives_its_fitted_values(model):
         fit.predict(13)
 
 
+@pytest.mark.parametrize("slope", [0, 1])
+def test_a_peak_less_its_first_value_uses_all_of_x(slope):
+    def model(t, a, at, c):
+        peak = a * np.exp(-((t - at) ** 2))
+        return peak - peak[0] + c + slope * t
+
+    t = np.linspace(0, 20, 101)
+    fit = fit_curve(model, t, model(t, 8, 10, 1) + noise(101, 0.1, 0))
+    assert fit.predict(10.0) == pytest.approx(model(t, *fit.params)[50])
+
+
+def test_a_term_that_uses_all_of_x_widens_a_band_even_from_its_bound():
+    x = np.linspace(0, 10, 41)
+    y, bounds = 5 * np.exp(-x / 2) + noise(41, 0.2, 1), {"d": (0, None)}
+    fit = fit_curve(lambda x, a, k, d: a * np.exp(-k * x) + d * (x - x[0]), x, y, bounds=bounds)
+    twin = fit_curve(lambda x, a, k, d: a * np.exp(-k * x) + d * x, x, y, bounds=bounds)
+    assert fit.params["d"] == 0
+    assert np.ravel(fit.band([10])) == pytest.approx(np.ravel(twin.band([10])), rel=1e-3)
+
+
 def cooling_in_steps(t, first, rate):
     return 20 + first * np.cumprod(np.r_[1, 1 - rate * np.diff(t)])
 

@@ -195,3 +195,40 @@ def test_level_ground_beyond_a_plunge_is_no_reason_for_a_bound():
 def test_a_complex_log_likelihood_is_told_so():
     with pytest.raises(FitError, match="returns complex numbers"):
         maximize(lambda a: -((a - 1j) * np.conj(a - 1j)), start=[1])
+
+
+@pytest.mark.parametrize(("seed", "size", "shape"), [(4, 3, 1), (8, 3, 4), (10, 10, 1)])
+def test_a_gamma_with_no_bounds_keeps_to_positive_shapes(seed, size, shape):
+    y = np.random.default_rng(seed).gamma(shape, 2, size)
+
+    def loglik(a, scale):
+        return np.sum((a - 1) * np.log(y) - y / scale - special.gammaln(a) - a * np.log(scale))
+
+    fit = maximize(loglik, start=[1, 1])
+    for end in fit.confint().loc["a"]:
+        assert fit.loglik - loglik(end, y.mean() / end) == pytest.approx(1.9207, abs=1e-3)
+
+
+def test_a_parameter_that_ran_off_early_is_brought_back():
+    def hill(x, a, half, power):
+        return 1 + a / (1 + (half / x) ** power)
+
+    rng, x = np.random.default_rng(9), np.linspace(0.3, 10, 20)
+    y = rng.normal(hill(x, 10, 4, 2), 0.5)
+    fit = maximize(
+        lambda a, half, power: -2 * np.sum((y - hill(x, a, half, power)) ** 2),
+        start=[8.7, 39.0, 12.0],
+        bounds=dict.fromkeys(["a", "half", "power"], (0, None)),
+    )
+    assert fit.estimate == pytest.approx(optimize.curve_fit(hill, x, y, [10, 4, 2])[0], rel=1e-4)
+
+
+def test_a_signal_that_starts_at_nothing_is_sought_at_other_lengths():
+    x, y = np.linspace(0, 10, 30), np.random.default_rng(14).normal(1, 0.5, 30)
+    fit = maximize(
+        lambda a, tau, c: -2 * np.sum((y - c - a * np.exp(-x / tau)) ** 2),
+        start=[0, 5, 1],
+        bounds={"a": (0, None), "tau": (0.2, 9)},
+    )
+    designs = (np.c_[np.exp(-x / tau), np.ones(30)] for tau in np.linspace(0.2, 9, 45))
+    assert fit.loglik == pytest.approx(-2 * min(optimize.nnls(d, y)[1] for d in designs) ** 2)

@@ -151,3 +151,24 @@ def test_a_step_whose_best_place_is_a_bound_that_lies_on_a_point(seed, way):
     )
     assert (fit.rss, fit.stderr["at"]) == (pytest.approx(rss.min()), np.inf)
     assert sorted(way * fit.confint().loc["at"]) == pytest.approx(within[[0, -1]], abs=1e-3)
+
+
+@pytest.mark.parametrize("at", [8.6, 12])
+def test_correlated_noise_gives_a_step_no_slope(at):
+    x = np.arange(20.0)
+    ycov = 0.5 * 0.6 ** abs(x[:, None] - x)
+    root = np.linalg.cholesky(ycov)
+    for rng in map(np.random.default_rng, range(15)):
+        y = step(x, 8.6, 0, 2) + root @ rng.normal(size=20)
+        tables = (np.linalg.solve(root, np.c_[x < k, x >= k, y]) for k in range(1, 20))
+        least = min(np.linalg.lstsq(table[:, :2], table[:, 2])[1][0] for table in tables)
+        assert fit_curve(step, x, y, ycov=ycov, start=[at, 0, 2]).deviance == pytest.approx(least)
+
+
+@pytest.mark.parametrize("seed", [2, 4, 5])
+def test_a_levels_profile_meets_the_cut_at_the_ends_of_its_interval(seed):
+    x = np.linspace(0.3, 10, 14)
+    y = step(x, 5, 1, 2.5) + np.random.default_rng(seed).normal(0, 0.7, 14)
+    fit = fit_curve(step, x, y, yerr=0.7)
+    ends = fit.confint().loc["high"].to_numpy()
+    assert fit.loglik - fit.profile("high", ends).loglik == pytest.approx([1.9207] * 2, abs=1e-3)

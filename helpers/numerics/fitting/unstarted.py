@@ -64,8 +64,6 @@ def from_other_weights(problem: Problem, best: Solution) -> Solution:
         for weights in np.exp(spreads * rng.normal(size=(len(spreads), len(problem.y))))
     ]
     ends, deviances, _ = descend(problem, np.array(starts), np.array(True), Effort(LONG))
-    if best.sound and not deviances.min() < best.local.deviance - 1e-3:
-        return best
     return better(best, polish(problem, ends[deviances.argmin()], 200))
 
 
@@ -151,20 +149,14 @@ def from_groups(
     """Search each group alone, and try every minimum that it suggests on the whole."""
     projection = projected(stand_in, start, groups)
     is_shared = np.isin(range(len(start)), reduce(np.intersect1d, [g.positions for g in groups]))
-    ends, begin = np.empty((0, len(start))), start
+    ends = np.nan_to_num(start)[None]
     if is_shared[projection.nonlinear].all():  # then the few largest groups say enough
         groups = sorted(groups, key=lambda group: -len(group.problem.y))[:5]
-    # Once the shared values are known, a group with little signal finds its own more surely.
-    for _ in range(2 if projection.nonlinear else 0):
-        trials = suggestions(groups, begin)
+    if projection.nonlinear:
+        trials = suggestions(groups, start)
         count = 5 + min(len(trials) - len(groups), RIVALS)
-        trials = trials[distinct(projection.reduced().deviances(trials))[:count]]
-        ends, scores = projection.descend(np.r_[trials, ends], LONG)
-        begin = np.where(is_shared, ends[scores.argmin()], start)
-        if is_shared[projection.nonlinear].all() or not is_shared[projection.nonlinear].any():
-            break
-    ends = ends if len(ends) else np.nan_to_num(start)[None]
-    best, *others = finish(problem, *projection.descend(ends, 45))
+        ends = trials[distinct(projection.reduced().deviances(trials))[:count]]
+    best, *others = finish(problem, *projection.descend(ends, LONG + 45))
     return with_rivals(problem, best, others, projection, groups)
 
 

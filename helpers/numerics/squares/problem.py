@@ -161,10 +161,12 @@ class Problem:
         close = partial(
             np.allclose, rtol=1e-15, atol=1e-7 * np.ptp(np.nan_to_num(whole)), equal_nan=True
         )
+        bulge = np.nan_to_num(whole - np.linspace(whole[0], whole[-1], size))
+        alone = (slice(i, i + 1) for i in (0, size - 1, bulge.argmin(), bulge.argmax()))
         # The samples differ in their mean, ends, spacing and order, and no point is in them all.
         return all(
             close(self.elsewhere(self.x[..., rows]).curve(params), whole[rows])
-            for rows in (slice(1, None, 3), slice(1), slice(-1, None), slice(None, None, -2))
+            for rows in (slice(1, None, 3), slice(None, None, -2), *alone)
             if size > 1
         )
 

@@ -1,15 +1,12 @@
-"""Noise whose weights depend on the curve: counts, and errors in x."""
-
-from typing import Any
+"""Counts: noise whose weights depend on the curve."""
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, sum_of_squares
+from helpers.numerics.arrays import FloatArray
 from helpers.numerics.squares.problem import Problem, Weighted
 
 # A mean below 0 is impossible. Steep but finite walls lead a descent back, or along the edge.
 WALL = 1e4
-STENCIL = 1e-3  # the step for the curve's slope and bend, in error bars of x
 
 
 def poisson(problem: Problem, points: FloatArray, _: object) -> Weighted:
@@ -67,43 +64,3 @@ def _weighted(
 ) -> Weighted:
     weights, deviance = np.sqrt(information), np.abs(2 * half_deviances.sum(axis=-1))
     return Weighted(curve, weights, score / weights, np.fmin(deviance, np.inf))
-
-
-def errors_in_x(
-    xerr: FloatArray, problem: Problem, points: FloatArray, near: Weighted | None
-) -> Weighted:
-    """Each point's distance, in error bars, to the nearest place on the curve, by Newton's method.
-
-    Near that place the curve is a line, and the point's variance is yerr² + (slope · xerr)².
-    """
-    x = problem.x if problem.measured_x is None else problem.measured_x
-    shape = *points.shape[:-1], len(xerr)
-    trial = (
-        np.zeros(shape) if near is None or near.x is None else (near.x - x) / (xerr + 1e-300)
-    )  # in error bars
-    stencil, step = np.array([[-STENCIL], [0], [STENCIL]]) * xerr, trial
-    best: Any = [np.inf]
-    for attempt in range(50):
-        places = ((x + trial * xerr)[..., None, :] + stencil).reshape(*shape[:-1], -1)
-        three = problem.curves(points, places).reshape(*shape[:-1], 3, -1).swapaxes(0, -2)
-        left, miss, right = (three - problem.y) * problem.weights
-        slope, bend = (right - left) / (2 * STENCIL), (right + left - 2 * miss) / STENCIL**2
-        here = miss * miss + trial * trial, miss, slope, bend, trial, three[1]
-        lost = ~(here[0] <= best[0] * (1 + 1e-13))
-        best = np.where(lost, best, here) if (retreats := attempt and lost.any()) else here
-        _, miss, slope, bend, shift, curve = best
-        stiffness = 1 + slope * slope
-        newton = (miss * slope + shift) / -np.maximum(stiffness + miss * bend, stiffness / 4)
-        step = np.where(lost, step / 3, newton) if retreats else newton
-        if not np.fmax.reduce(step * step * stiffness, axis=None) > 1e-11:
-            break
-        trial = shift + step
-    # To first order, the last step changes neither the line nor the distance to it.
-    slope = slope + bend * step
-    sd = np.sqrt(1 + slope * slope)
-    residuals = (slope * shift - miss) / sd
-    if (at_corner := best[0] > residuals * residuals + 1e-6).any():  # where there is no such line
-        residuals = np.where(at_corner, np.copysign(best[0] ** 0.5, residuals), residuals)
-    return Weighted(
-        curve, problem.weights / sd, residuals, sum_of_squares(residuals), x + shift * xerr
-    )
