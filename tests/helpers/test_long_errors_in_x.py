@@ -75,3 +75,26 @@ def test_a_jump_at_a_known_place_is_fitted(seed):
     assert fit.estimate == pytest.approx([y[y < 5].mean(), y[y > 5].mean()], abs=1e-3)
     halves = 0.2 * np.sqrt(CUT / np.bincount(y > 5))
     assert (fit.confint()["upper"] - fit.params).tolist() == pytest.approx(halves, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_a_fast_wave_that_passes_beside_any_points_is_no_better_fit(seed):
+    def wave(x, a, rate, phase):
+        return a * np.sin(rate * x + phase)
+
+    rng, true = np.random.default_rng(seed), np.linspace(0.5, 10, 20)
+    x, y = rng.normal(true, 0.5), rng.normal(wave(true, 5, 1.3, 0.4), 0.4)
+    lower, upper = fit_curve(wave, x, y, xerr=0.5, yerr=0.4).confint().loc["rate"]
+    assert 1 < lower < 1.3 < upper < 1.7
+
+
+@pytest.mark.parametrize("seed", [3, 4, 16, 22])
+def test_a_few_points_with_very_unequal_errors_give_the_lowest_minimum(seed):
+    rng, size = np.random.default_rng(seed), [6, 10][seed % 3]
+    true, (xerr, yerr) = rng.normal(size=size), 0.7 * np.exp(1.5 * rng.normal(size=(2, size)))
+    x, y = rng.normal(true, xerr), rng.normal(true, yerr)
+    slopes = np.tan(np.linspace(-1.57, 1.57, 4001))[:, None]
+    weights, misses = 1 / (yerr**2 + (slopes * xerr) ** 2), y - slopes * x
+    misses -= np.average(misses, axis=1, weights=weights)[:, None]
+    fit = fit_curve(lambda x, a, b: a + b * x, x, y, xerr=xerr, yerr=yerr)
+    assert fit.chi_squared <= np.sum(weights * misses**2, axis=1).min() + 1e-6

@@ -19,7 +19,7 @@ from helpers.numerics.fitting.minima import (
     with_rivals,
 )
 from helpers.numerics.searching.gentle import gentle_search
-from helpers.numerics.searching.handicaps import handicaps
+from helpers.numerics.searching.handicaps import handicaps, too_steep
 from helpers.numerics.searching.origins import Origin
 from helpers.numerics.searching.projection import Projection
 from helpers.numerics.searching.search import (
@@ -28,7 +28,6 @@ from helpers.numerics.searching.search import (
     STRONG_PATTERN,
     Search,
     pattern,
-    too_steep,
 )
 from helpers.numerics.searching.starts import oscillates, probe_sets
 from helpers.numerics.searching.symmetries import (
@@ -64,6 +63,9 @@ def from_other_weights(problem: Problem, best: Solution) -> Solution:
         for weights in np.exp(spreads * rng.normal(size=(len(spreads), len(problem.y))))
     ]
     ends, deviances, _ = descend(problem, np.array(starts), np.array(True), Effort(LONG))
+    deviances[too_steep(problem, np.r_[ends, [params]])[:-1]] = np.inf
+    if deviances.min() == np.inf:
+        return best
     return better(best, polish(problem, ends[deviances.argmin()], 200))
 
 

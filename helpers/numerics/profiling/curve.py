@@ -9,7 +9,7 @@ import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, norm, roughness
 from helpers.numerics.profiling.objective import FENCES, ROUGH, Objective
-from helpers.numerics.searching.handicaps import handicaps
+from helpers.numerics.searching.handicaps import handicaps, too_steep
 from helpers.numerics.squares.descent import UNDAMPED, Effort, descend
 from helpers.numerics.squares.polish import Solution, polish
 from helpers.numerics.squares.problem import Problem
@@ -90,7 +90,9 @@ class Curve(Objective):
         if not exact and self.quick:  # as in a search, what the data cannot show is no rival
             rows = slice(None, None, 1 + len(self.problem.y) // SAMPLE)
             sample = self.problem.elsewhere(self.problem.x[..., rows])
-            wild = handicaps(sample, np.r_[points, [self.point]], self.problem) > 1
+            wild = handicaps(sample, trials := np.r_[points, [self.point]], self.problem) > 1
+            if self.problem.has_errors_in_x:
+                wild |= too_steep(self.problem, trials)
             deviances[wild[:-1] & ~wild[-1]] = np.inf
         return points, self.of_deviance(deviances)
 

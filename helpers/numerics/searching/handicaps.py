@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, turns
+from helpers.numerics.arrays import FloatArray, Mask, turns
 from helpers.numerics.squares.problem import Problem
 
 # How much better, in −2 log L: for a spike, and for what is only surprising. Unevenly spaced points
@@ -25,6 +25,16 @@ def handicaps(sample: Problem, trials: FloatArray, data: Problem) -> FloatArray:
     spike, tower = min(np.exp(IMPLAUSIBLE / spare), MOST), np.exp(SURPRISING / size)
     in_gaps = np.where(is_usual, spike ** (heights > TALL), tower ** (heights > TOWERING))
     return np.asarray(np.exp(SURPRISING * is_wave / spare) * in_gaps.max(axis=1))
+
+
+def too_steep(problem: Problem, trials: FloatArray) -> Mask:
+    """With errors in x, which curves owe their χ² to slopes that widen every point's variance.
+
+    A wave that is fast enough passes beside any points at all. Adding Σ log variance shows it up.
+    """
+    at = problem.weigh(trials)
+    costs = np.fmin(at.deviance - 2 * np.log(at.weights).sum(axis=1), np.inf)
+    return np.asarray(costs > costs.min() + SURPRISING)
 
 
 def _across(sample: Problem, trials: FloatArray, gaps: FloatArray, steps: int) -> FloatArray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.numerics.arrays import FloatArray, Mask, distinct
+from helpers.numerics.arrays import FloatArray, distinct
 from helpers.numerics.searching.handicaps import handicaps
 from helpers.numerics.searching.projection import Projection
 from helpers.numerics.searching.starts import dimensions, draw_starts
@@ -120,16 +120,6 @@ class Search:
 def closeness(problem: Problem) -> float:
     """The ratio of sums of squares within which one minimum is a rival to another."""
     return float(np.exp(CLOSE / len(problem.y)))
-
-
-def too_steep(problem: Problem, trials: FloatArray) -> Mask:
-    """With errors in x, which curves owe their χ² to slopes that widen every point's variance.
-
-    A wave that is fast enough passes beside any points at all. Adding Σ log variance shows it up.
-    """
-    at = problem.weigh(trials)
-    costs = np.fmin(at.deviance - 2 * np.log(at.weights).sum(axis=1), np.inf)
-    return np.asarray(costs > costs.min() + CLOSE)
 
 
 def varied(
