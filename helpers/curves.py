@@ -147,11 +147,6 @@ def fit_curve(
         refuse_inner_truncation(stand_in.curve, stand_in.clip(0.999 * estimate))
         if xerr is not None and not fitted.is_pointwise:
             raise FitError("xerr needs a model whose value at each x depends on that x alone.")
-        if xerr is not None and solution.local.jumps.any():
-            raise FitError(
-                "xerr needs a curve with no jump, since a point's true x may lie on either side of "
-                "it. Use a steep, smooth curve such as a logistic, or leave out xerr."
-            )
         require_sound(solution, problem, scatter, parameters)
         loglik = float(scatter.loglik(solution.local.deviance))
         notes = tuple(curve_notes(solution, scatter, parameters))

@@ -9,7 +9,7 @@ from helpers.messages import FitError, listing, say
 from helpers.noise import Noise
 from helpers.numerics.climbing.ascent import NoMaximum
 from helpers.numerics.profiling.function import Function
-from helpers.numerics.squares.derivatives import in_small_steps
+from helpers.numerics.squares.derivatives import in_small_steps, is_broken
 from helpers.numerics.squares.polish import Solution, is_spoilt_by_solver
 from helpers.numerics.squares.problem import Problem
 from helpers.parameters import Parameters
@@ -67,6 +67,11 @@ def require_sound(
             f"The model moves in small steps with {listing(compress(parameters.names, coarse))}, "
             "so it has no slope. Look for rounding, float32, a loose tolerance, or a table that "
             "needs interpolating."
+        )
+    if problem.has_errors_in_x and is_broken(problem, local):
+        raise FitError(
+            "xerr needs a curve with no jump, since a point's true x may lie on either side of "
+            "it. Use a steep, smooth curve such as a logistic, or leave out xerr."
         )
     possible = not noise.discrete or noise.is_possible(local.at.curve, problem.y)
     # Counts that are all 0 or all successes are matched only in a limit, unless a bound holds them.

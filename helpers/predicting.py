@@ -1,7 +1,7 @@
 """A fitted model at other values of x, even if it was written to use all of x at once."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -101,32 +101,33 @@ def _among(problem: Problem, params: FloatArray, new: FloatArray) -> tuple[Float
     if np.array_equal(new, x):
         return x, ...
 
-    def merged(*parts: FloatArray) -> tuple[FloatArray, Any, Any]:
-        """The distinct x of the data and the parts, and where the data's and the others' went."""
-        places, rows = np.unique(np.concatenate([x, *parts], -1), axis=-1, return_inverse=True)
-        return places, rows.ravel()[: len(fitted)], rows.ravel()[len(fitted) :]
-
     def matches(values: FloatArray) -> bool:
         scatter = np.inf if problem.integrates else np.std(problem.y - fitted)
         tolerance = np.clip(scatter / 20, *np.ptp(fitted) * np.array([1e-9, 1e-4]))
         return bool(np.abs(values - fitted).max() <= tolerance)
 
-    places, old, asked = merged(new)
+    places, rows = np.unique(np.concatenate([x, new], -1), axis=-1, return_inverse=True)
+    old, asked = np.split(rows.ravel(), [len(fitted)])
     first = np.unique(old, return_index=True)[1]  # a data point at each of the data's places
     if len(first) == places.shape[-1] and matches(fitted[first[old]]):
         return x, first[asked]
-    if x.ndim == 1 and new.max() > x.max() and not problem.integrates:
-        steps = min((new.max() - x.max()) / problem.gaps.item(), MOST_STEPS)
-        places, old, asked = merged(new, np.linspace(x.max(), new.max(), round(steps) + 1))
-    halved = np.insert(
-        places, range(1, places.shape[-1]), places[..., :-1] + np.diff(places) / 2, -1
-    )
-    coarse, fine = (problem.elsewhere(at).curve(params) for at in (places, halved))
-    if matches(coarse[old]) and matches(fine[::2][old]):
-        misses = np.nan_to_num(fine[::2] - coarse)
+    gaps = np.abs(np.atleast_2d(np.diff(places) / problem.gaps)).max(axis=0)
+    beyond = gaps * (np.arange(len(gaps)) >= old.max()) * (x.ndim == 1 and not problem.integrates)
+    steps = np.maximum(np.rint(beyond / max(1, beyond.sum() / MOST_STEPS)), 1).astype(int)
+    both = _divided(places, steps), _divided(places, steps * (1 + (gaps > 1e-3)))
+    coarse, fine = (problem.elsewhere(at).curve(params)[rows] for at, rows in both)
+    if matches(coarse[old]) and matches(fine[old]):
+        misses = np.nan_to_num(fine - coarse)
         if np.abs(misses).max() <= 1e-3 * np.ptp(coarse[np.isfinite(coarse)]):
-            return places, asked[: new.shape[-1]]
+            return both[0][0], both[0][1][asked]
     raise OnlyAtData(
         "The model's value at one x depends on the other x, as with a running sum, a "
         "convolution or a solver's first time. So it can be given only at the x of the fit."
     )
+
+
+def _divided(places: FloatArray, steps: Any) -> tuple[FloatArray, Any]:
+    """The places with each gap cut into so many steps, and where they are among the new ones."""
+    rows = np.r_[0, np.cumsum(steps)]
+    between = partial(np.interp, np.arange(rows[-1] + 1), rows)
+    return np.apply_along_axis(between, -1, places), rows

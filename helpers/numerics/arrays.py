@@ -78,7 +78,8 @@ def jump(function: Callable[[float], Any], a: float, b: float, least: float) -> 
     ends = [(a, function(a)), (b, function(b))]
     for _ in range(200):
         (a, first), (b, second) = ends
-        if not least < np.linalg.norm(second - first) < np.inf:
+        rounding = 1e-12 * np.linalg.norm(first)  # as of exp(600), from one float to the next
+        if not least + rounding < np.linalg.norm(second - first) < np.inf:
             return False
         if (middle := (a + b) / 2) in (a, b):
             break

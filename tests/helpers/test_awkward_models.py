@@ -112,6 +112,28 @@ def test_a_term_that_uses_all_of_x_widens_a_band_even_from_its_bound():
     assert np.ravel(fit.band([10])) == pytest.approx(np.ravel(twin.band([10])), rel=1e-3)
 
 
+def solved(t, a, rate):
+    options = {"t_eval": t, "rtol": 1e-9, "atol": 1e-11}
+    return integrate.solve_ivp(lambda _, y: -rate * y, (0, t[-1]), [a], **options).y[0]
+
+
+@pytest.mark.parametrize(
+    ("model", "exact"),
+    [
+        (solved, lambda t, a, rate: a * np.exp(-rate * t)),
+        (
+            lambda t, a, b: np.gradient(a * t + b * t * t, t, edge_order=2),
+            lambda t, a, b: a + 2 * b * t,
+        ),
+    ],
+)
+def test_new_x_may_be_within_rounding_of_other_steps(model, exact):
+    t = np.arange(31) / 10
+    fit = fit_curve(model, t, exact(t, 5, 0.5) + noise(31, 0.05, 0), start=[4, 1])
+    for new in [3 + np.arange(20) * 0.1, *[np.linspace(0, 3, 61)] * (model is solved)]:
+        assert fit.predict(new) == pytest.approx(exact(new, *fit.params), rel=1e-6)
+
+
 def cooling_in_steps(t, first, rate):
     return 20 + first * np.cumprod(np.r_[1, 1 - rate * np.diff(t)])
 

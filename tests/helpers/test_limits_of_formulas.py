@@ -111,7 +111,14 @@ def test_nor_to_groups_that_share_its_height(seed):
     mean = by_time(x, 50, 100)
     y = mean + 0.04 * np.ptp(mean) * np.random.default_rng(seed).normal(size=24)
     with pytest.raises(FitError, match="at infinity"):
-        fit_curve(by_time, x, y, groups=groups, separate=["k"])
+        fit_curve(by_time, x, y, groups=groups, separate=["k"], bounds={"k": POSITIVE})
+    # With no bounds, negative times bend the curve upwards, and that minimum is real.
+    upwards = optimize.least_squares(
+        lambda p: y + np.expm1(-x * p[0] * np.repeat(p[1:], 8)) / p[0], [-0.01, 0.5, 0.5, 0.5]
+    )
+    assert upwards.x[0] < 0
+    fit = fit_curve(by_time, x, y, groups=groups, separate=["k"])
+    assert fit.rss == pytest.approx(2 * upwards.cost, rel=1e-6)
 
 
 @pytest.mark.parametrize("start", [None, [50, 1]])
@@ -205,3 +212,17 @@ def test_a_model_that_holds_constants_of_nature_needs_no_start(model, truth, spa
         lambda x, *u: model(x, *np.multiply(u, truth)) / y.max(), x, y / y.max(), [1, 1]
     )[0]
     assert fit_curve(model, x, y).estimate / truth == pytest.approx(tame, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", [12, 18, 35])
+@pytest.mark.parametrize("unit", [1, 1e-9])
+def test_a_hill_slope_has_no_limit_where_its_power_overflows(seed, unit):
+    def hill(x, top, half, slope):
+        return top * x**slope / (half**slope + x**slope)
+
+    doses = np.array([1, 3, 10, 30, 100, 300, 1000.0])
+    y = hill(doses, 100, 40, 3) + np.random.default_rng(seed).normal(0, 4, 7)
+    fit = fit_curve(hill, unit * doses, y)
+    as_a_step = y[:3] @ y[:3] + 3 * y[4:].var()  # through the point at 30
+    assert as_a_step < fit.rss * (1 + stats.t.isf(0.025, 4) ** 2 / 4)
+    assert fit.confint().loc["slope", "upper"] == np.inf

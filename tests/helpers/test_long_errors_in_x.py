@@ -98,3 +98,29 @@ def test_a_few_points_with_very_unequal_errors_give_the_lowest_minimum(seed):
     misses -= np.average(misses, axis=1, weights=weights)[:, None]
     fit = fit_curve(lambda x, a, b: a + b * x, x, y, xerr=xerr, yerr=yerr)
     assert fit.chi_squared <= np.sum(weights * misses**2, axis=1).min() + 1e-6
+
+
+@pytest.mark.parametrize("seed", [0, 1, 4])
+def test_a_square_root_onset_is_no_jump(seed):
+    def onset(x, a, at):
+        return a * np.sqrt(np.maximum(x - at, 0))
+
+    rng, true = np.random.default_rng(seed), np.linspace(0, 10, 41)
+    y, x = rng.normal(onset(true, 2, 4), 0.1), rng.normal(true, 0.2)
+    fit = fit_curve(onset, x, y, xerr=0.2, yerr=0.1, start=[2.06, 4.12])
+    assert abs(fit.params["at"] - 4) < 3 * fit.stderr["at"] < 0.4
+
+
+def test_nor_is_a_parameter_under_a_root_on_its_bound():
+    x, y = np.linspace(1, 10, 12), 1 - 0.01 * np.arange(12) + 0.03 * np.cos(np.arange(12) ** 2)
+    for options in ({}, {"xerr": 0.1}):
+        fit = fit_curve(
+            lambda x, w, d: w + np.sqrt(2 * d * x),
+            x,
+            y,
+            yerr=0.1,
+            bounds={"d": (0, None)},
+            **options,
+        )
+        assert fit.estimate == pytest.approx([y.mean(), 0])
+        assert np.isnan(fit.stderr["d"])

@@ -306,3 +306,43 @@ def test_errors_in_x_when_a_point_is_nearest_to_a_corner(seed):
     fit = fit_curve(stick, x, y, xerr=0.25, yerr=0.4)
     assert fit.chi_squared == pytest.approx(best.fun, abs=2e-3)
     assert chi_squared(fit.estimate) == pytest.approx(best.fun, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [0, 0, 0, 2, 5, 5, 1, 0, 0, 5, 4, 5, 0, 0, 3, 5, 5, 5],
+        [0, 1, 2, 3, 5, 4, 0, 0, 0, 5, 5, 5, 0, 0, 5, 5, 5, 5],
+    ],
+)
+def test_a_group_that_is_separated_alone_borrows_the_shared_slope(y):
+    x, groups, y = np.tile(np.linspace(-2, 2, 6), 3), np.repeat(range(3), 6), np.array(y)
+    fit = fit_curve(logistic, x, y, noise="binomial", trials=5, groups=groups, separate="a")
+    glm = sm.GLM(np.c_[y, 5 - y], np.c_[np.eye(3)[groups], x], sm.families.Binomial()).fit()
+    assert fit.estimate == pytest.approx(glm.params, abs=1e-4)
+
+
+@pytest.mark.parametrize("first", [[0, 4, 3, 6, 10], [1, 1, 5, 7, 9], [0, 1, 4, 9, 8]])
+def test_but_has_no_slope_of_its_own(first):
+    with pytest.raises(FitError, match="infinity"):
+        fit_curve(
+            lambda x, m, b: special.expit(b * (x - m)),
+            np.tile(np.arange(1.0, 6), 2),
+            [*first, 0, 0, 10, 10, 10],
+            noise="binomial",
+            trials=10,
+            groups=np.repeat(["a", "b"], 5),
+            separate="b",
+        )
+
+
+def test_a_weak_group_in_correlated_noise_is_not_left_on_a_plateau():
+    def curves(_, first, second, rate):
+        return np.exp(np.repeat([first, second], 12) - rate * x)
+
+    x, rows = np.tile(np.linspace(0, 10, 12), 2), np.arange(24)
+    ycov = 0.8 ** abs(rows[:, None] - rows)
+    y = curves(x, 3, 0, 0.5) + np.linalg.cholesky(ycov) @ np.random.default_rng(27).normal(size=24)
+    fit = fit_curve(log_linear, x, y, ycov=ycov, groups=rows // 12, separate="a")
+    expected = optimize.curve_fit(curves, x, y, [3, 0, 0.5], sigma=ycov)[0] * [1, 1, -1]
+    assert (fit.estimate, fit.notes) == (pytest.approx(expected, abs=1e-2), ())

@@ -155,11 +155,26 @@ def from_groups(
     if is_shared[projection.nonlinear].all():  # then the few largest groups say enough
         groups = sorted(groups, key=lambda group: -len(group.problem.y))[:5]
     if projection.nonlinear:
-        trials = suggestions(groups, start)
+        trials, alike = suggestions(groups, start), pooled(groups, start)
         count = 5 + min(len(trials) - len(groups), RIVALS)
-        ends = trials[distinct(projection.reduced().deviances(trials))[:count]]
-    best, *others = finish(problem, *projection.descend(ends, LONG + 45))
+        ends = np.r_[trials[distinct(projection.reduced().deviances(trials))[:count]], [alike]]
+    leaders = projection.descend(ends, LONG + 45)[0]
+    if problem is not stand_in:  # whose own minimum may lie at infinity
+        leaders = np.r_[leaders, projection.solve(ends[-1:])[0]]
+        leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
+    best, *others = finish(problem, leaders, problem.deviances(leaders))
     return with_rivals(problem, best, others, projection, groups)
+
+
+def pooled(groups: Sequence[Group], start: FloatArray) -> FloatArray:
+    """One curve for all the groups. It has a finite minimum even if each group alone has none."""
+    part, at = max(groups, key=lambda group: len(group.positions))
+    alike, trial = [g for g in groups if len(g.positions) == len(at)], np.nan_to_num(start)
+    x, y, weights = map(np.hstack, zip(*((p.x, p.y, p.weights) for p, _ in alike), strict=True))
+    whole = replace(part.elsewhere(x), y=y, weights=weights)
+    found = from_search(whole, whole, start[at], np.random.default_rng(0))
+    trial[np.array([group.positions for group in alike])] = found.local.params
+    return np.where(np.isnan(start), trial, start)
 
 
 def suggestions(groups: Sequence[Group], start: FloatArray) -> FloatArray:

@@ -144,6 +144,10 @@ class Objective(ABC):
             ) or is_on_stairs(self.loglik, point, fence)
         return is_lost
 
+    def overflows(self, point: FloatArray) -> bool:
+        """Whether a point is impossible only because a number has grown too large or too small."""
+        return False
+
     def require_computable(self, points: FloatArray) -> None:
         """Refuse the ends of intervals that only failing arithmetic has stopped."""
         for point in points if self.may_solve else ():

@@ -138,11 +138,26 @@ class Profile:
     def end(self, side: int, cut: float, fall: float = 0.0) -> Walk[End]:
         """Where the fall, which is `fall` at the origin, reaches `cut`; or else the bound.
 
-        The square root of the fall is nearly a straight line, so secants on it need three or four
-        refits. Bisection takes over when they stray.
+        Level ground that ends in an overflow, as of a Hill curve's xʰ, sets no limit.
+        """
+        bound = float((self.objective.high if side > 0 else self.objective.low)[self.index])
+        end = yield from self._crossing(side, cut, fall, bound)
+        move, own = end.value - self.origin, np.arange(len(end.point)) == self.index
+        is_far_out = abs(self.origin) < abs(move) < math.inf
+        if is_far_out and self.objective.overflows(
+            self.objective.clip(end.point + own * move / 10)
+        ):
+            falls = yield from self.falls([self.origin + move * share for share in (0.45, 0.9)])
+            if levels_off([*enumerate(falls, 1)], cut):
+                return End(bound, self.behind(self.origin + 0.9 * move)[0])
+        return end
+
+    def _crossing(self, side: int, cut: float, fall: float, bound: float) -> Walk[End]:
+        """The root of the fall is nearly straight, so secants on it need three or four refits.
+
+        Bisection takes over when they stray.
         """
         objective, origin = self.objective, self.origin
-        bound = float((objective.high if side > 0 else objective.low)[self.index])
         room, step = abs(bound - origin), math.sqrt(2 * cut) * float(objective.widths[self.index])
         within, outside = [(0.0, fall)], math.inf
         last, last_miss, distance = 0.0, math.sqrt(max(fall, 0) / cut) - 1, min(step, room / 2)

@@ -28,13 +28,14 @@ def handicaps(sample: Problem, trials: FloatArray, data: Problem) -> FloatArray:
 
 
 def too_steep(problem: Problem, trials: FloatArray) -> Mask:
-    """With errors in x, which curves owe their χ² to slopes that widen every point's variance.
+    """With errors in x, which waves owe their χ² to slopes that widen every point's variance.
 
     A wave that is fast enough passes beside any points at all. Adding Σ log variance shows it up.
     """
     at = problem.weigh(trials)
     costs = np.fmin(at.deviance - 2 * np.log(at.weights).sum(axis=1), np.inf)
-    return np.asarray(costs > costs.min() + SURPRISING)
+    waves = turns(_across(problem, trials, problem.gaps_after(problem.x), 8)).sum(axis=1)
+    return np.asarray((costs > costs.min() + SURPRISING) & (waves > waves[costs.argmin()]))
 
 
 def _across(sample: Problem, trials: FloatArray, gaps: FloatArray, steps: int) -> FloatArray:

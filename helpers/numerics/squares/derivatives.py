@@ -1,6 +1,7 @@
 """Derivatives of a curve by its parameters, in any units, to nearly full precision."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -98,13 +99,15 @@ def derivative(
 
     if best and best.bend < SMOOTH:
         return best
-    if best:
-        hair = min(1e-7 * problem.sizes(params)[j], 1e-6 * problem.gaps.min())
+    if best and best.length * max(best.step, size := problem.sizes(params)[j]) > 1e3 * noise:
+        hair = min(1e-7 * size, 1e-6 * problem.gaps.min())
         moves = max(hair, 30 * EPSILON * abs(value)) * np.array([-1, 1, -100, 100])
         near, far = np.reshape([norm(moved(move) - moved(0)) for move in moves], (2, 2))
         # A cusp, as of a square root, counts as a jump. A step that only left a plateau does not,
         # nor does rounding error, which is no larger further off.
         is_cusp = ((far / 30 < near) & (near < far / 3) & (near > 1e7 * noise)).any()
+        if is_cusp and (at.x is not None or value in (problem.low[j], problem.high[j])):
+            return best._replace(bend=JUMP)  # a true x moves with it, and a bound holds it anyway
         # From a bound both steps go the same way, and so a jump bends no more than a corner.
         if is_cusp or any(jump(moved, 0, s * best.step, 1e10 * noise) for s in (-1, 1)):
             return best._replace(bend=2 * JUMP)
@@ -151,6 +154,16 @@ class Linearisation:
         self.steps: Sequence[float] = steps
         self.jacobian = np.array(slopes).T
         self.deviance = self.misfit**2 if self.misfit > 2 * self.noise else 0.0
+
+
+def is_broken(problem: Problem, local: Linearisation) -> bool:
+    """Whether one of the `jumps` is a visible break in the curve, and no mere cusp."""
+
+    def curve(step: FloatArray, share: float) -> FloatArray:
+        return problem.curve(problem.clip(local.params + share * step), local.at.x)
+
+    steps, least = np.diag(local.steps)[local.jumps], 1e-3 * np.ptp(local.at.curve)
+    return any(jump(partial(curve, step), 0, side, least) for step in steps for side in (-1, 1))
 
 
 def in_small_steps(problem: Problem, local: Linearisation) -> Mask:
