@@ -1,5 +1,7 @@
 """Textbook formulas that lose their digits at a limit, against the same written with care."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
@@ -110,15 +112,16 @@ def test_nor_to_groups_that_share_its_height(seed):
     x, groups = np.tile(np.linspace(1, 10, 8), 3), np.repeat(list("abc"), 8)
     mean = by_time(x, 50, 100)
     y = mean + 0.04 * np.ptp(mean) * np.random.default_rng(seed).normal(size=24)
-    with pytest.raises(FitError, match="at infinity"):
-        fit_curve(by_time, x, y, groups=groups, separate=["k"], bounds={"k": POSITIVE})
-    # With no bounds, negative times bend the curve upwards, and that minimum is real.
-    upwards = optimize.least_squares(
+    best = optimize.least_squares(  # in 1 / height and the first slopes, which pass through a line
         lambda p: y + np.expm1(-x * p[0] * np.repeat(p[1:], 8)) / p[0], [-0.01, 0.5, 0.5, 0.5]
     )
-    assert upwards.x[0] < 0
-    fit = fit_curve(by_time, x, y, groups=groups, separate=["k"])
-    assert fit.rss == pytest.approx(2 * upwards.cost, rel=1e-6)
+    fit = partial(fit_curve, by_time, x, y, groups=groups, separate=["k"])
+    assert fit().rss == pytest.approx(2 * best.cost, rel=1e-6)
+    if best.x[0] > 0:
+        assert fit(bounds={"k": POSITIVE}).rss == pytest.approx(2 * best.cost, rel=1e-6)
+    else:  # only negative times bend the curve upwards
+        with pytest.raises(FitError, match="at infinity"):
+            fit(bounds={"k": POSITIVE})
 
 
 @pytest.mark.parametrize("start", [None, [50, 1]])
