@@ -210,17 +210,17 @@ def test_a_gamma_with_no_bounds_keeps_to_positive_shapes(seed, size, shape):
 
 
 def test_a_parameter_that_ran_off_early_is_brought_back():
-    def hill(x, a, half, power):
-        return 1 + a / (1 + (half / x) ** power)
+    def bump(x, a, at, width):
+        return 1 + a * np.exp(-0.5 * ((x - at) / width) ** 2)
 
     rng, x = np.random.default_rng(9), np.linspace(0.3, 10, 20)
-    y = rng.normal(hill(x, 10, 4, 2), 0.5)
+    y = rng.normal(bump(x, 10, 4, 2), 0.5)
     fit = maximize(
-        lambda a, half, power: -2 * np.sum((y - hill(x, a, half, power)) ** 2),
-        start=[8.7, 39.0, 12.0],
-        bounds=dict.fromkeys(["a", "half", "power"], (0, None)),
+        lambda a, at, width: -2 * np.sum((y - bump(x, a, at, width)) ** 2),
+        start=[0.7, 9.0, 0.2],
+        bounds=dict.fromkeys(["a", "at", "width"], (0, None)),
     )
-    assert fit.estimate == pytest.approx(optimize.curve_fit(hill, x, y, [10, 4, 2])[0], rel=1e-4)
+    assert fit.estimate == pytest.approx(optimize.curve_fit(bump, x, y, [10, 4, 2])[0], rel=1e-4)
 
 
 def test_a_signal_that_starts_at_nothing_is_sought_at_other_lengths():
