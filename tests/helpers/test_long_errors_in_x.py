@@ -124,3 +124,16 @@ def test_nor_is_a_parameter_under_a_root_on_its_bound():
         )
         assert fit.estimate == pytest.approx([y.mean(), 0])
         assert np.isnan(fit.stderr["d"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_groups_that_share_a_frequency_are_not_handed_to_a_fast_wave(seed):
+    def wave(x, a, frequency, phase):
+        return a * np.sin(frequency * x + phase)
+
+    rng, groups = np.random.default_rng(seed), np.repeat(range(3), 20)
+    x = np.tile(np.linspace(0, 10, 20), 3)
+    y = wave(x, 2, 1, rng.uniform(-3, 3, 3)[groups]) + rng.normal(0, 0.2, 60)
+    x += rng.normal(0, 0.1, 60)
+    fit = fit_curve(wave, x, y, groups=groups, separate=["phase"], xerr=0.1, yerr=0.2)
+    assert fit.params["frequency"] == pytest.approx(1, abs=0.03)

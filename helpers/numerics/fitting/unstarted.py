@@ -128,13 +128,9 @@ def from_search(
             leaders[first] = zoomed(projection, stand_in, sharp, start, rng)
     if problem.has_errors_in_x:  # its minima lie too close together to be told apart afterwards
         leaders = np.array([plainest(projection, leader, start) for leader in leaders])
-    if problem is not stand_in:
-        leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
-    factors = handicaps(projection.problem, leaders, stand_in)
-    scores = factors * problem.deviances(leaders)
+    leaders, scores = led_down(problem, stand_in, leaders)
+    scores *= (factors := handicaps(projection.problem, leaders, stand_in))
     scores[factors > factors[scores.argmin()]] = np.inf  # polishing knows nothing of handicaps
-    if problem.has_errors_in_x:
-        scores[too_steep(problem, leaders)] = np.inf
 
     best, *others = finish(problem, leaders, scores)
     # Twins are told by a tie on the stand-in, whose minimum lies a little way off.
@@ -161,9 +157,20 @@ def from_groups(
     leaders = projection.descend(ends, LONG + 45)[0]
     if problem is not stand_in:  # whose own minimum may lie at infinity
         leaders = np.r_[leaders, projection.solve(ends[-1:])[0]]
-        leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
-    best, *others = finish(problem, leaders, problem.deviances(leaders))
+    best, *others = finish(problem, *led_down(problem, stand_in, leaders))
     return with_rivals(problem, best, others, projection, groups)
+
+
+def led_down(
+    problem: Problem, stand_in: Problem, leaders: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """From minima of the stand-in to those of the problem itself, and their deviances."""
+    if problem is not stand_in:
+        leaders = descend(problem, leaders, np.array(True), Effort(LONG))[0]
+    deviances = problem.deviances(leaders)
+    if problem.has_errors_in_x:
+        deviances[too_steep(problem, leaders)] = np.inf
+    return leaders, deviances
 
 
 def pooled(groups: Sequence[Group], start: FloatArray) -> FloatArray:
