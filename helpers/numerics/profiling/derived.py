@@ -13,7 +13,7 @@ from helpers.numerics.profiling.intervals import (
     interval_ends,
     require_computable,
 )
-from helpers.numerics.profiling.jumps import explore, runs_away
+from helpers.numerics.profiling.jumps import explore, pushed, runs_away
 from helpers.numerics.profiling.profiles import FAR, End, Profile, together
 from helpers.numerics.profiling.spring import TINY, Derived
 from helpers.numerics.searching.symmetries import with_signs_of
@@ -169,19 +169,46 @@ def derived_falls(tied: Derived, values: FloatArray, cut: float) -> FloatArray:
     falls, index = np.empty(len(values)), len(tied.point) - 1
     profiles = {side: Profile(tied, index) for side in (False, True)}
     seen = derived_interval(tied, cut)[1] if tied.is_rough() or _bends(tied, cut) else None
+    # A spring jams at a corner or a wall, unless the parameter that places it is held.
+    springs = [tied, *(h for h in map(tied.holding, range(index)) if h.quick and not tied.quick)]
     for row in np.argsort(np.abs(values - tied.point[-1])):
         value = values[row]
         falls[row] = _fall(tied, profiles[value > tied.point[-1]], value)
         if seen is None:
             continue
-        starts = seen[np.abs(seen[:, -1] - value).argsort()[: None if tied.quick else 4]]
-        points, heights = shifted(tied, starts, np.full(len(starts), index), value - starts[:, -1])
-        if tied.value - heights.max() < falls[row] - 0.01:
-            other = Profile(tied, index, points[heights.argmax()])
-            falls[row] = min(falls[row], _fall(tied, other, value))
+        starts = seen[np.abs(seen[:, -1] - value).argsort()]
+        for spring in springs:
+            some = starts[: None if spring.quick else 4]
+            falls[row] = _least_fall(spring, some, value, falls[row])
         if falls[row] == np.inf and (there := tied.at(starts[0, :-1], tied.held)).slack > TINY:
             falls[row] = _fall(there, Profile(there, index), value)  # many decades away
-    return falls
+    return np.minimum(falls, _falls_by_cell(tied, values, cut)) if tied.jumps.any() else falls
+
+
+def _falls_by_cell(tied: Derived, values: FloatArray, cut: float) -> FloatArray:
+    """Within a cell the jumps move the function at no cost. From its corners the spring goes on."""
+    base, falls = tied.base, []
+    cells, heights = explore(base, cut, tied.function)
+    lowest, highest = (tied.extended(pushed(base, tied.function, s, cells)) for s in SIDES)
+    tied = tied.at(base.point, tied.jumps)
+    for value in values:
+        starts = np.where(value < lowest[:, -1:], lowest, highest)
+        moves = value - np.clip(value, lowest[:, -1], highest[:, -1])
+        fall = base.value - heights[moves == 0].max(initial=-np.inf)
+        costs = np.square(moves / tied.widths[-1]) / 2 - heights
+        rows = [r for r in costs.argsort() if moves[r] and base.value - heights[r] < fall][:20]
+        falls.append(_least_fall(tied, starts[rows], value, fall) if rows else fall)
+    return np.array(falls)
+
+
+def _least_fall(tied: Derived, starts: FloatArray, value: float, known: float) -> float:
+    """The fall at a value from the best of several starts, if it is less than the one `known`."""
+    index = len(tied.point) - 1
+    points, heights = shifted(tied, starts, np.full(len(starts), index), value - starts[:, -1])
+    best = np.where(heights > -np.inf, tied.loglik(points), -np.inf).argmax()
+    if tied.value - heights[best] > known - 0.01:
+        return known
+    return min(known, _fall(tied, Profile(tied, index, points[best]), value))
 
 
 def _fall(tied: Derived, profile: Profile, value: float, ties: int = 4) -> float:

@@ -38,10 +38,7 @@ def explore(
         starts = rng.choice(cells.points, WANDERERS[objective.quick], p=odds / odds.sum())
         points = _stepped(objective, starts, (-1, 6), rng)
         if trail and cut:
-            # Going on as it has come takes an end along a long thin cell, whatever its slant.
-            pace = rng.uniform(-2, 2, (PUSHERS, 1, 1)).clip(0)
-            starts = np.concatenate(ends + pace * (ends - rng.choice(trail[-10:], PUSHERS)))
-            points = np.r_[points, _stepped(objective, starts, (-11, 1), rng)]
+            points = np.r_[points, _onwards(objective, trail, PUSHERS, rng)]
         points, found = cells.refit(points)
         points, heights = np.r_[ends, points], np.r_[heights, found]
         floor = cells.heights.max() - cut
@@ -58,6 +55,31 @@ def explore(
             break
     within = cells.heights >= floor
     return np.r_[ends, cells.points[within]], np.r_[heights, cells.heights[within]]
+
+
+def pushed(
+    objective: Objective, function: Callable[[FloatArray], float], side: int, cells: FloatArray
+) -> FloatArray:
+    """Each point, moved within its cell to where the function is furthest to one side."""
+    rng, trail = np.random.default_rng(0), [cells]
+    heights, goals = objective.loglik(cells), [side * function(point) for point in cells]
+    for _ in range(ROUNDS):
+        trials = _onwards(objective, trail, 10, rng).reshape(-1, *cells.shape)
+        trail.append(trail[-1].copy())
+        is_inside = objective.loglik(np.array([trials, (trials + cells) / 2])) == heights
+        for trial, row in np.argwhere(is_inside.all(axis=0)):  # cells that lie apart may tie
+            if (goal := side * function(trials[trial, row])) > goals[row]:
+                trail[-1][row], goals[row] = trials[trial, row], goal
+    return trail[-1]
+
+
+def _onwards(
+    objective: Objective, trail: list[FloatArray], count: int, rng: np.random.Generator
+) -> FloatArray:
+    """Steps from the latest points. Going on as they have come follows a wall at any slant."""
+    pace = rng.uniform(-2, 2, (count, 1, 1)).clip(0)
+    starts = trail[-1] + pace * (trail[-1] - rng.choice(trail[-10:], count))
+    return _stepped(objective, np.concatenate(starts), (-11, 1), rng)
 
 
 def _reach(

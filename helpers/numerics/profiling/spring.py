@@ -99,6 +99,8 @@ class Derived(Function):
         """The same with one more parameter held. If that places a corner, the rest are smooth."""
         other = copy(self)
         other.held = self.held | (np.arange(len(self.point)) == index)
+        across = self.axes - np.outer(self.ridges[index], self.axes[index])  # these leave it alone
+        other.ridges = np.r_[self.ridges[:-1], [across @ across[-1] / norm(across[-1]) ** 2]]
         other.quick = self._curve is not None and not self.jumps.any()
         return other
 
