@@ -322,7 +322,18 @@ def test_a_group_that_is_separated_alone_borrows_the_shared_slope(y):
     assert fit.estimate == pytest.approx(glm.params, abs=1e-4)
 
 
-@pytest.mark.parametrize("first", [[0, 4, 3, 6, 10], [1, 1, 5, 7, 9], [0, 1, 4, 9, 8]])
+@pytest.mark.parametrize(
+    "first",
+    [
+        [0, 4, 3, 6, 10],
+        [1, 1, 5, 7, 9],
+        [0, 1, 4, 9, 8],
+        *(
+            np.random.default_rng(seed).binomial(10, special.expit(1.3 * np.arange(-2, 3)))
+            for seed in range(22, 27)
+        ),
+    ],
+)
 def test_but_has_no_slope_of_its_own(first):
     with pytest.raises(FitError, match="infinity"):
         fit_curve(

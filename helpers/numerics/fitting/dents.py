@@ -6,7 +6,7 @@ from helpers.numerics.arrays import FloatArray, Mask, jitter, norm
 from helpers.numerics.searching.search import LONG, closeness
 from helpers.numerics.squares.derivatives import in_small_steps
 from helpers.numerics.squares.descent import Effort, descend
-from helpers.numerics.squares.polish import WELL_CONDITIONED, Solution, polish
+from helpers.numerics.squares.polish import CONVERGED, WELL_CONDITIONED, Solution, polish
 from helpers.numerics.squares.problem import Problem
 
 REMOTE = 1e5  # times x, or times less than 1 / x: where a curve may begin to lose digits
@@ -35,7 +35,23 @@ def before_rounding(problem: Problem, found: Solution) -> Solution:
         # So far beyond x, jumps that are gone nearer in are no part of the model.
         if (np.abs(found.local.params[found.local.jumps]) > REMOTE * np.abs(problem.x).max()).any():
             return found._replace(converged=False)
-    return found
+    return found._replace(converged=False) if _has_run_off(problem, found) else found
+
+
+def _has_run_off(problem: Problem, found: Solution) -> bool:
+    """Whether a parameter with next to no effect fits as well when it is far larger still.
+
+    A logistic's slope does, once the rounding of its midpoint is all that makes it finite.
+    """
+    local, sigma = found.local, found.local.misfit / len(problem.y) ** 0.5
+    is_faint = np.abs(local.params) * local.lengths < CONVERGED * sigma
+    for j in np.flatnonzero(is_faint & found.directions.free & found.sound):
+        far = local.params.copy()
+        far[j] += np.sign(far[j]) * sigma / local.lengths[j]
+        is_open = far[j] and problem.low[j] < far[j] < problem.high[j] and not problem.integrates
+        if is_open and problem.weigh(far).deviance < local.deviance + CONVERGED * sigma**2:
+            return True
+    return False
 
 
 def _lost(problem: Problem, found: Solution) -> Mask:
@@ -48,7 +64,7 @@ def _lost(problem: Problem, found: Solution) -> Mask:
     is_stairs = local.jumps | in_small_steps(problem, local)
     # Whatever its units, one that moves in stairs may be lost if an amplitude has had to grow so.
     is_lost = is_stairs & (is_remote | (sizes[~is_stairs] > REMOTE * np.abs(problem.y).max()).any())
-    for j in np.flatnonzero(is_lost | is_remote & (local.lengths > 0)).tolist():
+    for j in np.flatnonzero(is_lost & local.jumps | is_remote & (local.lengths > 0)).tolist():
         share = np.clip(local.steps[j] / sizes[j], 1e-10, 0.005)
         line = local.at.weights * _along(problem, local.params, j, share)
         # Beside a real cusp or jump, the curve soon becomes smooth.

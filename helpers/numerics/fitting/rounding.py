@@ -16,15 +16,22 @@ HUGE = 1e10  # in first widths: nearer than this, rounding makes no maxima
 NEAR_ZERO = 1e-5  # of its start: where a parameter is at its limit, and a formula still has digits
 
 
+def is_in_rounding(surface: Surface, point: FloatArray, start: FloatArray) -> bool:
+    """Whether a climb has run so far from its start that log L is mere rounding error."""
+    return is_on_stairs(
+        partial(np.apply_along_axis, surface, -1), point, HUGE * first_widths(start)
+    )
+
+
 def out_of_rounding(peak: Peak, start: FloatArray) -> Peak:
     """A climb that ran on into rounding error is made again within a fence.
 
     If it leapt a pole, as a time constant may, the maximum lies back from the other side.
     """
     room, surface = FENCES[0] * first_widths(start), peak.surface
-    is_huge = np.abs(peak.point) > (fence := HUGE * first_widths(start))
-    if not is_on_stairs(partial(np.apply_along_axis, surface, -1), peak.point, fence):
+    if not is_in_rounding(surface, peak.point, start):
         return peak
+    is_huge = np.abs(peak.point) > HUGE * first_widths(start)
     fenced = replace(surface, low=surface.clip(start - room), high=surface.clip(start + room))
     way = (peak.point - start) / np.abs((peak.point - start) / room).max()
     origins = [np.where(is_huge, start + share * way, peak.point) for share in (-1e-3, 1e-3)]

@@ -19,7 +19,7 @@ from helpers.numerics.climbing.ascent import (
 from helpers.numerics.climbing.curvature import Surface, first_widths, stairs, uneven
 from helpers.numerics.climbing.mistakes import refuse_mistakes, refuse_teeth
 from helpers.numerics.climbing.tracing import is_lost
-from helpers.numerics.fitting.rounding import out_of_rounding
+from helpers.numerics.fitting.rounding import is_in_rounding, out_of_rounding
 from helpers.numerics.fitting.turns import Turns
 from helpers.numerics.profiling.branches import find_branches
 from helpers.numerics.profiling.function import Function
@@ -113,7 +113,8 @@ def _climb_from(surface: Surface, start: FloatArray) -> Peak:
     except NoMaximum as failure:
         leapt = (failure.point * start < 0) & _plunges(surface, start)
         if not leapt.any():
-            refuse_teeth(surface, failure.point)
+            if not is_in_rounding(surface, failure.point, start):
+                refuse_teeth(surface, failure.point)
             raise
         peak = climb(_on_side_of(start, surface, leapt), start, everything)
         if not surface(failure.point) > peak.value + CLIFF:  # the far side only levels off
@@ -124,7 +125,8 @@ def _climb_from(surface: Surface, start: FloatArray) -> Peak:
             if peak.surface(beyond) > -math.inf:
                 climb(peak.surface, beyond, everything)
         except NoMaximum as failure:
-            if peak.surface(failure.point) > peak.value + CLIFF:
+            is_higher = peak.surface(failure.point) > peak.value + CLIFF
+            if is_higher and not is_in_rounding(peak.surface, failure.point, start):
                 peak = peak._replace(surface=_on_side_of(peak.point, peak.surface, own))
     return peak
 
