@@ -73,6 +73,11 @@ def require_sound(
             "xerr needs a curve with no jump, since a point's true x may lie on either side of "
             "it. Use a steep, smooth curve such as a logistic, or leave out xerr."
         )
+    # A descent that an overflow has stopped looks like one that has settled on a corner.
+    if solution.sound and max(local.errors) > 1e-6 and not problem.integrates:
+        beside = local.params * (1 + np.eye(len(local.params)) / 1000)
+        if any(map(problem.overflows, beside[np.greater(local.errors, 1e-6)])):
+            raise no_maximum(NoMaximum(local.params, "overflow"), parameters)
     possible = not noise.discrete or noise.is_possible(local.at.curve, problem.y)
     # Counts that are all 0 or all successes are matched only in a limit, unless a bound holds them.
     is_limit = noise.discrete and local.deviance < 1e-9 and np.isin(problem.y, noise.limits).all()
@@ -158,6 +163,12 @@ def no_maximum(failure: NoMaximum, parameters: Parameters) -> FitError:
         case "rounding":
             return FitError(
                 f"log L turns to NaN at {where}, before the interval has reached its end.", ROUNDING
+            )
+        case "overflow":
+            return FitError(
+                f"The model overflows near {where}, which the data still allow. Avoid dividing one "
+                "huge number by another: write a logistic as `1 / (1 + np.exp(-z))`, and a Hill "
+                "curve as `1 / (1 + (k / x)**n)`."
             )
         case "not logged":
             return FitError(

@@ -20,7 +20,7 @@ from helpers.messages import FitError, check_names, say
 from helpers.numerics.arrays import FloatArray
 from helpers.numerics.climbing.ascent import NoMaximum
 from helpers.numerics.profiling.derived import derived_falls, derived_interval
-from helpers.numerics.profiling.intervals import interval_ends, profile_falls
+from helpers.numerics.profiling.intervals import interval_ends, profile_falls, require_no_overflow
 from helpers.numerics.profiling.objective import Objective
 from helpers.numerics.profiling.profiles import BetterMaximum
 from helpers.numerics.profiling.spring import Derived
@@ -238,6 +238,7 @@ class Fit(Printed):
         if self.loglik == math.inf:
             return np.column_stack([self.estimate, self.estimate])
         ends = interval_ends(objective, [*range(len(self.names))], cut)
+        require_no_overflow(objective, ends)
         values = np.sort(objective.natural(np.reshape([end.value for end in ends], (-1, 2)).T).T)
         # An angle that passes one of its bounds comes back in at the other, and so spans both.
         low, high = self._parameters.low, self._parameters.high

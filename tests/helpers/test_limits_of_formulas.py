@@ -229,3 +229,37 @@ def test_a_hill_slope_has_no_limit_where_its_power_overflows(seed, unit):
     as_a_step = y[:3] @ y[:3] + 3 * y[4:].var()  # through the point at 30
     assert as_a_step < fit.rss * (1 + stats.t.isf(0.025, 4) ** 2 / 4)
     assert fit.confint().loc["slope", "upper"] == np.inf
+
+
+def logistic_as_a_ratio(x, top, middle, slope):
+    return top * np.exp(slope * (x - middle)) / (1 + np.exp(slope * (x - middle)))
+
+
+def logistic(x, top, middle, slope):
+    return top / (1 + np.exp(-slope * (x - middle)))
+
+
+@pytest.mark.parametrize(("seed", "is_open"), [(0, True), (1, False), (2, True)])
+def test_an_overflow_at_one_late_point_does_not_pass_for_the_end_of_an_interval(seed, is_open):
+    x = np.r_[0:11, 100]
+    y = logistic(x, 1, 4.6, 3) + np.random.default_rng(seed).normal(0, 0.08, 12)
+    ends = fit_curve(logistic, x, y, start=[1, 4.6, 3]).confint()
+    assert (ends.loc["slope", "upper"] == np.inf) == is_open
+    fit = fit_curve(logistic_as_a_ratio, x, y, start=[1, 4.6, 3])
+    if is_open:
+        with pytest.raises(FitError, match="overflows"):
+            fit.confint()
+    else:
+        assert fit.confint().to_numpy() == pytest.approx(ends.to_numpy(), rel=1e-4)
+
+
+def test_an_overflow_does_not_pass_for_a_minimum():
+    def hill(x, top, half, slope):
+        return top * x**slope / (half**slope + x**slope)
+
+    x = np.linspace(300, 340, 12)
+    y = hill(x, 1, 320, 90) + np.random.default_rng(0).normal(0, 0.08, 12)
+    best = optimize.least_squares(lambda p: y - p[0] / (1 + (p[1] / x) ** p[2]), [1, 320, 90]).x
+    assert best[2] * np.log(x.max()) > np.log(np.finfo(float).max)
+    with pytest.raises(FitError, match="overflows"):
+        fit_curve(hill, x, y, start=[1, 320, 90])

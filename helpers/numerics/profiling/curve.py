@@ -61,9 +61,7 @@ class Curve(Objective):
         return not any(norm(one - other) > 1e-12 * norm(one) for one, other in pairs)
 
     def overflows(self, point: FloatArray) -> bool:
-        events: list[object] = []
-        with np.errstate(over="call", under="call", call=lambda *event: events.append(event)):
-            return not np.isfinite(self.problem.curve(point)).all() and bool(events)
+        return self.problem.overflows(point)
 
     def resample(self, samples: Problem) -> FloatArray:
         """The estimates for each of several samples like the data; NaN where they are in doubt."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from helpers.numerics.arrays import FloatArray, Mask, on_side_of
+from helpers.numerics.climbing.ascent import NoMaximum
 from helpers.numerics.profiling.branches import BLOCK, find_branches, shifted
 from helpers.numerics.profiling.jumps import runs_away
 from helpers.numerics.profiling.objective import Objective
@@ -83,6 +84,17 @@ def _ends(objective: Objective, indices: list[int], cut: float) -> list[End]:
 def require_computable(objective: Objective, ends: list[End]) -> None:
     """An infinite end was reached over level ground, so what fails beyond that is no matter."""
     objective.require_computable(np.array([end.point for end in ends if abs(end.value) < np.inf]))
+
+
+def require_no_overflow(objective: Objective, ends: list[End]) -> None:
+    """Refuse an end of a parameter's interval at which that parameter makes the model overflow."""
+    for row, (value, point) in enumerate(ends):
+        if objective.low[i := row // 2] < value < objective.high[i]:
+            beyond = np.array([point, objective.point])
+            move = min(abs(value - objective.point[i]), abs(value)) / 50  # never across 0
+            beyond[:, i] = value + (move if row % 2 else -move)
+            if all(map(objective.overflows, beyond)):
+                raise NoMaximum(point, "overflow")
 
 
 def _other_branches(

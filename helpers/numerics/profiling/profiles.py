@@ -144,9 +144,7 @@ class Profile:
         end = yield from self._crossing(side, cut, fall, bound)
         move, own = end.value - self.origin, np.arange(len(end.point)) == self.index
         is_far_out = abs(self.origin) < abs(move) < math.inf
-        if is_far_out and self.objective.overflows(
-            self.objective.clip(end.point + own * move / 10)
-        ):
+        if is_far_out and self.objective.overflows(end.point + own * move / 10):
             falls = yield from self.falls([self.origin + move * share for share in (0.45, 0.9)])
             if levels_off([*enumerate(falls, 1)], cut):
                 return End(bound, self.behind(self.origin + 0.9 * move)[0])

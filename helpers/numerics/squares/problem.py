@@ -77,6 +77,12 @@ class Problem:
                     raise
         return np.array(list(map(self.curve, rows, repeat(x) if shared else x))).reshape(shape)
 
+    def overflows(self, params: FloatArray) -> bool:
+        """Whether the curve fails only because a number has grown too large or too small."""
+        events: list[object] = []
+        with np.errstate(over="call", under="call", call=lambda *event: events.append(event)):
+            return not np.isfinite(self.curve(self.clip(params))).all() and bool(events)
+
     def weigh(self, points: FloatArray, near: Weighted | None = None) -> Weighted:
         """If x has errors, the result at a point very `near` saves seeking the true x afresh."""
         if self.reweigh:
