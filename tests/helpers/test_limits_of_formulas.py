@@ -263,3 +263,14 @@ def test_an_overflow_does_not_pass_for_a_minimum():
     assert best[2] * np.log(x.max()) > np.log(np.finfo(float).max)
     with pytest.raises(FitError, match="overflows"):
         fit_curve(hill, x, y, start=[1, 320, 90])
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_the_edge_of_a_domain_is_no_overflow_though_a_far_tail_underflows(seed):
+    def weibull(x, lag, scale, shape):
+        return 1 - np.exp(-(((x - lag) / scale) ** shape))
+
+    x = np.geomspace(1, 100, 16)
+    y = weibull(x, 0.5, 3, 2.5) + np.random.default_rng(seed).normal(0, 0.03, 16)
+    fit = fit_curve(weibull, x, y, start=[0.5, 3, 2.5])
+    assert fit.confint().loc["lag", "upper"] == pytest.approx(x[0])

@@ -4,10 +4,12 @@ Near any curve, each kind of noise is weighted least squares. A problem gives th
 residuals, and the deviance: −2 log L plus a constant, or for normal noise, their sum of squares.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import redirect_stderr
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from io import StringIO
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -79,9 +81,11 @@ class Problem:
 
     def overflows(self, params: FloatArray) -> bool:
         """Whether the curve fails only because a number has grown too large or too small."""
-        events: list[object] = []
-        with np.errstate(over="call", under="call", call=lambda *event: events.append(event)):
-            return not np.isfinite(self.curve(self.clip(params))).all() and bool(events)
+        with np.errstate(all="log", call=(log := StringIO())):
+            if np.isfinite(self.curve(self.clip(params))).all():
+                return False
+        is_undefined = re.search(r"invalid value .* in .*(sqrt|power|log|arc)", log.getvalue())
+        return "flow" in log.getvalue() and not is_undefined
 
     def weigh(self, points: FloatArray, near: Weighted | None = None) -> Weighted:
         """If x has errors, the result at a point very `near` saves seeking the true x afresh."""
