@@ -40,7 +40,9 @@ def derived_interval(tied: Derived, cut: float) -> tuple[list[float], FloatArray
         if side in (*endless, *poles) or (np.isinf(values[row]) and is_short[row] and is_outermost):
             values[row] = side * np.inf
             continue
-        reached = [_across(tied, i, side, cut, ends[row], on) for i, on in enumerate(slices)]
+        # A spring that has jammed is stretched far beyond the value that the function reached.
+        end = ends[row]._replace(value=values[row]) if is_short[row] else ends[row]
+        reached = [_across(tied, i, side, cut, end, on) for i, on in enumerate(slices)]
         starts = tied.extended(np.vstack([points, *slices, *reached])[:, :-1])
         points[row] = starts[np.nanargmax(side * starts[:, -1])]
         values[row] = _onwards(tied, points[row], side, cut)
