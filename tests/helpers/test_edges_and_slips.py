@@ -133,7 +133,7 @@ def test_data_may_be_on_a_scale_of_log10():
     assert fit.estimate == pytest.approx([np.log10(y).mean()])
 
 
-@pytest.mark.parametrize("unit", [1e-4, 0.01, 10, 1e5])
+@pytest.mark.parametrize("unit", [1e-4, 0.01, 1, 2, 4, 10, 33, 1e5])
 def test_a_gamma_with_no_bounds_does_not_leap_to_negative_shapes(unit):
     y = np.random.default_rng(1).gamma(3, unit, 15)
 

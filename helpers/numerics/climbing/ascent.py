@@ -150,8 +150,8 @@ def _walk(
                 point = trials[best]
             width = width or (step if fall < 1 else 0.0)
             step, shrunk = step / 4, True
-        elif stretches > 30 and fall < 100 * negligible(value):  # level ground has no scale
-            return surface, point, value, math.inf, barred
+        elif stretches > 30 and fall < 100 * negligible(value) and not (shrunk and barred):
+            return surface, point, value, math.inf, barred  # level ground has no scale
         else:
             return surface, point, value, width or step, barred
         if not 1e-150 < step < 1e150:

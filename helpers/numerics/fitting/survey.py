@@ -123,7 +123,7 @@ def _climb_from(surface: Surface, start: FloatArray) -> Peak:
         beyond = max(np.where(own, -peak.point, peak.point), -peak.point, key=peak.surface)
         try:
             if peak.surface(beyond) > -math.inf:
-                climb(peak.surface, beyond, everything)
+                climb(_on_side_of(beyond, peak.surface, own), beyond, everything)
         except NoMaximum as failure:
             is_higher = peak.surface(failure.point) > peak.value + CLIFF
             if is_higher and not is_in_rounding(peak.surface, failure.point, start):
