@@ -265,12 +265,25 @@ def test_an_overflow_does_not_pass_for_a_minimum():
         fit_curve(hill, x, y, start=[1, 320, 90])
 
 
-@pytest.mark.parametrize("seed", [0, 3])
-def test_the_edge_of_a_domain_is_no_overflow_though_a_far_tail_underflows(seed):
-    def weibull(x, lag, scale, shape):
-        return 1 - np.exp(-(((x - lag) / scale) ** shape))
+def lagged_weibull(x, lag, scale, shape):
+    return 1 - np.exp(-(((x - lag) / scale) ** shape))
 
+
+def fit_lagged_weibull(seed, **options):
     x = np.geomspace(1, 100, 16)
-    y = weibull(x, 0.5, 3, 2.5) + np.random.default_rng(seed).normal(0, 0.03, 16)
-    fit = fit_curve(weibull, x, y, start=[0.5, 3, 2.5])
-    assert fit.confint().loc["lag", "upper"] == pytest.approx(x[0])
+    y = lagged_weibull(x, 0.5, 3, 2.5) + np.random.default_rng(seed).normal(0, 0.03, 16)
+    return fit_curve(lagged_weibull, x, y, start=[0.5, 3, 2.5], **options)
+
+
+def test_the_edge_of_a_domain_is_no_overflow_though_a_far_tail_underflows():
+    assert fit_lagged_weibull(0).confint().loc["lag", "upper"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", [3, 8, 13])
+def test_an_estimate_on_that_edge_is_right_or_asks_for_bounds(seed):
+    bounded = fit_lagged_weibull(seed, bounds={"lag": (None, 1)})
+    assert bounded.params["lag"] == 1
+    try:
+        assert fit_lagged_weibull(seed).estimate == pytest.approx(bounded.estimate, rel=1e-3)
+    except FitError as error:
+        assert "`bounds`" in str(error) and "overflow" not in str(error)
