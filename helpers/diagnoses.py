@@ -8,6 +8,7 @@ import numpy as np
 from helpers.messages import FitError, listing, say
 from helpers.noise import Noise
 from helpers.numerics.climbing.ascent import NoMaximum
+from helpers.numerics.fitting.dents import CLEAN
 from helpers.numerics.profiling.function import Function
 from helpers.numerics.squares.derivatives import in_small_steps, is_broken
 from helpers.numerics.squares.polish import Solution, is_spoilt_by_solver
@@ -74,9 +75,9 @@ def require_sound(
             "it. Use a steep, smooth curve such as a logistic, or leave out xerr."
         )
     # A descent that an overflow has stopped looks like one that has settled on a corner.
-    if solution.sound and max(local.errors) > 1e-6 and not problem.integrates:
+    if solution.sound and max(local.errors) > CLEAN and not problem.integrates:
         beside = local.params * (1 + np.eye(len(local.params)) / 1000)
-        if any(map(problem.overflows, beside[np.greater(local.errors, 1e-6)])):
+        if any(map(problem.overflows, beside[np.greater(local.errors, CLEAN)])):
             raise no_maximum(NoMaximum(local.params, "overflow"), parameters)
     possible = not noise.discrete or noise.is_possible(local.at.curve, problem.y)
     # Counts that are all 0 or all successes are matched only in a limit, unless a bound holds them.

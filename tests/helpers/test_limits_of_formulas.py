@@ -217,12 +217,13 @@ def test_a_model_that_holds_constants_of_nature_needs_no_start(model, truth, spa
     assert fit_curve(model, x, y).estimate / truth == pytest.approx(tame, rel=1e-3)
 
 
+def hill(x, top, half, slope):
+    return top * x**slope / (half**slope + x**slope)
+
+
 @pytest.mark.parametrize("seed", [12, 18, 35])
 @pytest.mark.parametrize("unit", [1, 1e-9])
 def test_a_hill_slope_has_no_limit_where_its_power_overflows(seed, unit):
-    def hill(x, top, half, slope):
-        return top * x**slope / (half**slope + x**slope)
-
     doses = np.array([1, 3, 10, 30, 100, 300, 1000.0])
     y = hill(doses, 100, 40, 3) + np.random.default_rng(seed).normal(0, 4, 7)
     fit = fit_curve(hill, unit * doses, y)
@@ -254,9 +255,6 @@ def test_an_overflow_at_one_late_point_does_not_pass_for_the_end_of_an_interval(
 
 
 def test_an_overflow_does_not_pass_for_a_minimum():
-    def hill(x, top, half, slope):
-        return top * x**slope / (half**slope + x**slope)
-
     x = np.linspace(300, 340, 12)
     y = hill(x, 1, 320, 90) + np.random.default_rng(0).normal(0, 0.08, 12)
     best = optimize.least_squares(lambda p: y - p[0] / (1 + (p[1] / x) ** p[2]), [1, 320, 90]).x
